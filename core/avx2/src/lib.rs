@@ -1,0 +1,1 @@
+//! AVX2 kernels for lattice arithmetic and hashing, behind safe functions.

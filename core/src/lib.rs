@@ -1,0 +1,1 @@
+//! Constant-time post-quantum key encapsulation schemes.

@@ -1,0 +1,1 @@
+//! Key encodings, HPKE, envelopes and sealed files for kemd.
