@@ -1,0 +1,151 @@
+//! Known answers: NIST's generator, and the self-test that ships in the product.
+
+mod pinned;
+
+use aes::Aes256;
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use sha2::{Digest, Sha256};
+
+use crate::{Algorithm, Backend, DecapsulationKey, Error, Random};
+
+/// One case of a NIST known-answer file. Its keys are public knowledge: never use them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Case {
+    /// The position of the case, from 0.
+    pub count: usize,
+    /// The 48 bytes that seed the generator for this case.
+    pub seed: Vec<u8>,
+    /// The public key.
+    pub pk: Vec<u8>,
+    /// The private key as the scheme's own files give it: expanded for ML-KEM, and without the
+    /// public key for Lizard, RLizard, LizarMong and TiGER.
+    pub sk: Vec<u8>,
+    /// The ciphertext.
+    pub ct: Vec<u8>,
+    /// The shared secret.
+    pub ss: Vec<u8>,
+}
+
+/// The endless sequence of cases that NIST's `PQCgenKAT_kem` makes. Each is also decapsulated.
+pub fn cases(algorithm: Algorithm, backend: Backend) -> impl Iterator<Item = Result<Case, Error>> {
+    seeds().enumerate().map(move |(count, seed)| {
+        let (key, ct, ss) = round_trip(algorithm, backend, &mut NistRandom::new(&seed))?;
+        let mut sk = key
+            .expanded_bytes()
+            .unwrap_or_else(|| key.to_bytes())
+            .to_vec();
+        let pk = key.public_key().to_vec();
+        if algorithm.entry().kem.appends_public_key() {
+            sk.truncate(sk.len() - pk.len());
+        }
+        Ok(Case {
+            count,
+            seed: seed.to_vec(),
+            pk,
+            sk,
+            ct,
+            ss,
+        })
+    })
+}
+
+/// Runs key generation, encapsulation, decapsulation and a rejection against a pinned answer.
+pub fn self_test(algorithm: Algorithm, backend: Backend) -> Result<(), Error> {
+    let pinned = pinned::answer(algorithm);
+    let (key, mut ciphertext, secret) = match pinned.coins {
+        Some(coins) => round_trip(algorithm, backend, &mut Replay(coins))?,
+        None => {
+            let seed = seeds().next().expect("the seeds never end");
+            round_trip(algorithm, backend, &mut NistRandom::new(&seed))?
+        }
+    };
+    let digest = Sha256::new().chain_update(&ciphertext).chain_update(secret);
+    ciphertext[0] ^= pinned.damage;
+    let digest = digest
+        .chain_update(key.decapsulate(&ciphertext)?)
+        .finalize();
+    (digest[..] == pinned.digest)
+        .then_some(())
+        .ok_or(Error::SelfTest(algorithm))
+}
+
+/// NIST's deterministic generator for known answers (AES-256 CTR_DRBG). Not for real keys.
+#[derive(Clone, Debug)]
+pub struct NistRandom {
+    cipher: Aes256,
+    counter: u128,
+}
+
+impl NistRandom {
+    /// `randombytes_init`, without a personalisation string.
+    pub fn new(seed: &[u8; 48]) -> Self {
+        let mut generator = Self {
+            cipher: Aes256::new(&[0; 32].into()),
+            counter: 0,
+        };
+        generator.update(seed);
+        generator
+    }
+
+    fn keystream(&mut self, out: &mut [u8]) {
+        for chunk in out.chunks_mut(512) {
+            let mut blocks = [aes::Block::default(); 32];
+            let blocks = &mut blocks[..chunk.len().div_ceil(16)];
+            for block in &mut *blocks {
+                self.counter = self.counter.wrapping_add(1);
+                *block = self.counter.to_be_bytes().into();
+            }
+            self.cipher.encrypt_blocks(blocks);
+            chunk.copy_from_slice(&aes::Block::slice_as_flattened(blocks)[..chunk.len()]);
+        }
+    }
+
+    fn update(&mut self, input: &[u8; 48]) {
+        let mut state = [0; 48];
+        self.keystream(&mut state);
+        self.cipher = Aes256::new(&std::array::from_fn::<_, 32, _>(|i| state[i] ^ input[i]).into());
+        self.counter = u128::from_be_bytes(std::array::from_fn(|i| state[32 + i] ^ input[32 + i]));
+    }
+}
+
+impl Random for NistRandom {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        self.keystream(out);
+        self.update(&[0; 48]);
+        Ok(())
+    }
+}
+
+fn seeds() -> impl Iterator<Item = [u8; 48]> {
+    let mut generator = NistRandom::new(&std::array::from_fn(|i| i as u8));
+    std::iter::repeat_with(move || {
+        let mut seed = [0; 48];
+        generator.keystream(&mut seed);
+        generator.update(&[0; 48]);
+        seed
+    })
+}
+
+fn round_trip(
+    algorithm: Algorithm,
+    backend: Backend,
+    random: &mut dyn Random,
+) -> Result<(DecapsulationKey, Vec<u8>, Vec<u8>), Error> {
+    let key = DecapsulationKey::generate(algorithm, backend, random)?;
+    let (ciphertext, sent) = key.encapsulate_to_self(random)?;
+    if key.decapsulate(&ciphertext)?.as_bytes() != sent.as_bytes() {
+        return Err(Error::SelfTest(algorithm));
+    }
+    Ok((key, ciphertext, sent.as_bytes().to_vec()))
+}
+
+struct Replay(&'static [u8]);
+
+impl Random for Replay {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        let bytes = self.0.split_off(..out.len());
+        out.copy_from_slice(bytes.ok_or_else(|| Error::Random("the vector ran out".into()))?);
+        Ok(())
+    }
+}

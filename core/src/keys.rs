@@ -1,0 +1,247 @@
+use std::fmt;
+
+use arrayvec::ArrayVec;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use crate::kem::{GROUP, Prepared};
+use crate::{Algorithm, Backend, Error, Random, SharedSecret};
+
+/// A private key, prepared for fast decapsulation. Wiped on drop.
+pub struct DecapsulationKey {
+    algorithm: Algorithm,
+    backend: Backend,
+    stored: Zeroizing<Vec<u8>>,
+    /// `None` when `stored` ends with the public key, which can be megabytes long.
+    derived_public_key: Option<Vec<u8>>,
+    prepared: Box<dyn Prepared>,
+}
+
+impl DecapsulationKey {
+    /// Generates a key pair.
+    pub fn generate(
+        algorithm: Algorithm,
+        backend: Backend,
+        random: &mut dyn Random,
+    ) -> Result<Self, Error> {
+        let stored = algorithm.entry().kem.generate(backend, random)?;
+        Self::prepare(algorithm, backend, stored)
+    }
+
+    /// Loads the output of [`to_bytes`](Self::to_bytes), or an expanded FIPS 203 key.
+    ///
+    /// This applies the scheme's import rules. For a key from outside, also call
+    /// [`check_consistency`](Self::check_consistency).
+    pub fn from_bytes(algorithm: Algorithm, backend: Backend, bytes: &[u8]) -> Result<Self, Error> {
+        if algorithm.entry().kem.expanded_len() != Some(bytes.len()) {
+            let expected = algorithm.info().private_key_len;
+            Error::check_length(algorithm.name(), "private key", expected, bytes)?;
+        }
+        Self::prepare(algorithm, backend, Zeroizing::new(bytes.to_vec()))
+    }
+
+    /// The stored form: a seed for ML-KEM and X-Wing (unless loaded expanded), and the private key
+    /// followed by the public key for the other schemes.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        self.stored.clone()
+    }
+
+    /// The expanded key of FIPS 203, for ML-KEM only.
+    pub fn expanded_bytes(&self) -> Option<Zeroizing<Vec<u8>>> {
+        self.algorithm.entry().kem.expand(&*self.prepared)
+    }
+
+    /// The algorithm of this key.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
+    /// The encoded public key.
+    pub fn public_key(&self) -> &[u8] {
+        match &self.derived_public_key {
+            Some(bytes) => bytes,
+            None => &self.stored[self.stored.len() - self.algorithm.info().public_key_len..],
+        }
+    }
+
+    /// Roughly how many bytes this key holds, for sizing caches.
+    pub fn memory_size(&self) -> usize {
+        let derived = self.derived_public_key.as_ref().map_or(0, Vec::len);
+        size_of::<Self>() + self.stored.len() + derived + self.prepared.memory_size()
+    }
+
+    /// Recovers the secret in `ciphertext`.
+    ///
+    /// The only error is a wrong length. A forged or damaged ciphertext yields an unrelated secret
+    /// in the same time, so callers must authenticate whatever they protect with it.
+    pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.check_ciphertext(ciphertext)?;
+        let mut secret = SharedSecret::new(&[]);
+        let kem = self.algorithm.entry().kem;
+        kem.decapsulate(
+            self.backend,
+            &[(&*self.prepared, ciphertext)],
+            &mut |bytes| {
+                secret = SharedSecret::new(bytes);
+            },
+        );
+        Ok(secret)
+    }
+
+    /// [`decapsulate`](Self::decapsulate) for each ciphertext, sharing vector lanes among them.
+    pub fn decapsulate_batch(&self, ciphertexts: &[&[u8]]) -> Vec<Result<SharedSecret, Error>> {
+        let items: Vec<_> = ciphertexts
+            .iter()
+            .map(|&ciphertext| (self, ciphertext))
+            .collect();
+        decapsulate_mixed(&items)
+    }
+
+    /// Checks that the private half opens what is sent to the public half.
+    pub fn check_consistency(&self, random: &mut dyn Random) -> Result<(), Error> {
+        let (ciphertext, sent) = self.encapsulate_to_self(random)?;
+        let received = self.decapsulate(&ciphertext)?;
+        let agree = bool::from(sent.as_bytes().ct_eq(received.as_bytes()));
+        agree.then_some(()).ok_or(Error::InconsistentKey)
+    }
+
+    pub(crate) fn encapsulate_to_self(
+        &self,
+        random: &mut dyn Random,
+    ) -> Result<(Vec<u8>, SharedSecret), Error> {
+        let kem = self.algorithm.entry().kem;
+        kem.encapsulate(
+            self.backend,
+            &*kem.load_public(self.backend, self.public_key())?,
+            random,
+        )
+    }
+
+    fn prepare(
+        algorithm: Algorithm,
+        backend: Backend,
+        stored: Zeroizing<Vec<u8>>,
+    ) -> Result<Self, Error> {
+        let (prepared, derived_public_key) =
+            algorithm.entry().kem.load_private(backend, &stored)?;
+        Ok(Self {
+            algorithm,
+            backend,
+            stored,
+            derived_public_key,
+            prepared,
+        })
+    }
+
+    fn check_ciphertext(&self, ciphertext: &[u8]) -> Result<(), Error> {
+        let expected = self.algorithm.info().ciphertext_len;
+        Error::check_length(self.algorithm.name(), "ciphertext", expected, ciphertext)
+    }
+}
+
+impl fmt::Debug for DecapsulationKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DecapsulationKey")
+            .field("algorithm", &self.algorithm)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Decapsulates under any mix of keys and algorithms, and returns the results in order.
+///
+/// Items of one algorithm share vector lanes even when their keys differ.
+pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<SharedSecret, Error>> {
+    let mut results: Vec<_> = items
+        .iter()
+        .map(|(key, ciphertext)| {
+            key.check_ciphertext(ciphertext)
+                .map(|()| SharedSecret::new(&[]))
+        })
+        .collect();
+
+    // Items that share a key end up side by side, and find it in the processor's cache.
+    let kind = |index: usize| (items[index].0.algorithm, items[index].0.backend.0.is_some());
+    let mut order: Vec<usize> = (0..items.len())
+        .filter(|&index| results[index].is_ok())
+        .collect();
+    order.sort_unstable_by_key(|&index| (kind(index), std::ptr::from_ref(items[index].0)));
+
+    for group in order
+        .chunk_by(|&a, &b| kind(a) == kind(b))
+        .flat_map(|run| run.chunks(GROUP))
+    {
+        let requests: ArrayVec<_, GROUP> = group
+            .iter()
+            .map(|&index| (&*items[index].0.prepared, items[index].1))
+            .collect();
+        let (first, mut done) = (items[group[0]].0, 0);
+        first
+            .algorithm
+            .entry()
+            .kem
+            .decapsulate(first.backend, &requests, &mut |secret| {
+                results[group[done]] = Ok(SharedSecret::new(secret));
+                done += 1;
+            });
+        assert_eq!(done, group.len(), "a scheme answers every request");
+    }
+    results
+}
+
+/// A public key, prepared for fast encapsulation.
+pub struct EncapsulationKey {
+    algorithm: Algorithm,
+    backend: Backend,
+    bytes: Vec<u8>,
+    prepared: Box<dyn Prepared>,
+}
+
+impl EncapsulationKey {
+    /// Loads an encoded public key, applying the scheme's import rules.
+    pub fn from_bytes(algorithm: Algorithm, backend: Backend, bytes: &[u8]) -> Result<Self, Error> {
+        Error::check_length(
+            algorithm.name(),
+            "public key",
+            algorithm.info().public_key_len,
+            bytes,
+        )?;
+        let prepared = algorithm.entry().kem.load_public(backend, bytes)?;
+        Ok(Self {
+            algorithm,
+            backend,
+            bytes: bytes.to_vec(),
+            prepared,
+        })
+    }
+
+    /// The algorithm of this key.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
+    /// The encoded public key.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Roughly how many bytes this key holds, for sizing caches.
+    pub fn memory_size(&self) -> usize {
+        size_of::<Self>() + self.bytes.len() + self.prepared.memory_size()
+    }
+
+    /// Makes a fresh secret, and the ciphertext that carries it to the key's holder.
+    pub fn encapsulate(&self, random: &mut dyn Random) -> Result<(Vec<u8>, SharedSecret), Error> {
+        self.algorithm
+            .entry()
+            .kem
+            .encapsulate(self.backend, &*self.prepared, random)
+    }
+}
+
+impl fmt::Debug for EncapsulationKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EncapsulationKey")
+            .field("algorithm", &self.algorithm)
+            .finish_non_exhaustive()
+    }
+}

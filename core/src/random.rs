@@ -1,0 +1,26 @@
+use zeroize::Zeroizing;
+
+use crate::Error;
+
+/// A source of cryptographically secure random bytes.
+pub trait Random {
+    /// Fills `out`, as one request: known-answer generators depend on where requests end.
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error>;
+}
+
+/// The operating system's generator.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SystemRandom;
+
+impl Random for SystemRandom {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        getrandom::fill(out).map_err(|error| Error::Random(error.to_string()))
+    }
+}
+
+/// One request for `len` secret bytes: `rand(len)` in the specifications.
+pub(crate) fn draw(random: &mut dyn Random, len: usize) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let mut bytes = Zeroizing::new(vec![0; len]);
+    random.fill(&mut bytes)?;
+    Ok(bytes)
+}

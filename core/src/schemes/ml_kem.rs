@@ -1,0 +1,227 @@
+//! ML-KEM (FIPS 203), from libcrux, with the matrix expanded once for each key.
+
+use zeroize::Zeroizing;
+
+use crate::kem::{Kem, Prepared};
+use crate::random::draw;
+use crate::{Backend, Error, Random, SharedSecret};
+
+pub(crate) const SEED_LEN: usize = 64;
+
+pub(crate) struct MlKem {
+    expanded_len: usize,
+    portable: Loaders,
+    #[cfg(target_arch = "x86_64")]
+    avx2: Loaders,
+}
+
+pub(crate) type PublicKey = Box<dyn Encapsulate>;
+pub(crate) type PrivateKey = Box<dyn Decapsulate>;
+
+pub(crate) trait Encapsulate: Send + Sync {
+    fn encapsulate(&self, message: &[u8]) -> (Vec<u8>, SharedSecret);
+}
+
+pub(crate) trait Decapsulate: Send + Sync {
+    fn decapsulate(&self, ciphertext: &[u8]) -> Zeroizing<[u8; 32]>;
+    fn public_key(&self) -> Vec<u8>;
+    fn expanded(&self) -> Zeroizing<Vec<u8>>;
+}
+
+impl MlKem {
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn loaders(&self, backend: Backend) -> &Loaders {
+        #[cfg(target_arch = "x86_64")]
+        if backend.0.is_some() {
+            return &self.avx2;
+        }
+        &self.portable
+    }
+}
+
+impl Kem for MlKem {
+    type Public = PublicKey;
+    type Private = PrivateKey;
+
+    fn generate(&self, _: Backend, random: &mut dyn Random) -> Result<Zeroizing<Vec<u8>>, Error> {
+        draw(random, SEED_LEN)
+    }
+
+    fn load_public(&self, backend: Backend, bytes: &[u8]) -> Result<PublicKey, Error> {
+        (self.loaders(backend).public)(bytes)
+            .ok_or(Error::MalformedPublicKey("a coefficient is not below 3329"))
+    }
+
+    fn load_private(
+        &self,
+        backend: Backend,
+        bytes: &[u8],
+    ) -> Result<(PrivateKey, Option<Vec<u8>>), Error> {
+        let loaders = self.loaders(backend);
+        let key = match bytes.try_into() {
+            Ok(seed) => (loaders.seed)(seed),
+            Err(_) => {
+                // dk = dk_PKE ‖ ek ‖ H(ek) ‖ z, where ek is 32 bytes longer than dk_PKE.
+                let hash_at = bytes.len() - 64;
+                self.load_public(backend, &bytes[(hash_at - 32) / 2..hash_at])?;
+                (loaders.expanded)(bytes).ok_or(Error::MalformedPrivateKey(
+                    "the hash of its public key is wrong",
+                ))?
+            }
+        };
+        let public_key = key.public_key();
+        Ok((key, Some(public_key)))
+    }
+
+    fn encapsulate(
+        &self,
+        _: Backend,
+        key: &PublicKey,
+        random: &mut dyn Random,
+    ) -> Result<(Vec<u8>, SharedSecret), Error> {
+        Ok(key.encapsulate(&draw(random, 32)?))
+    }
+
+    fn decapsulate(
+        &self,
+        _: Backend,
+        requests: &[(&PrivateKey, &[u8])],
+        emit: &mut dyn FnMut(&[u8]),
+    ) {
+        for (key, ciphertext) in requests {
+            emit(&*key.decapsulate(ciphertext));
+        }
+    }
+
+    fn expanded_len(&self) -> Option<usize> {
+        Some(self.expanded_len)
+    }
+
+    fn expand(&self, key: &PrivateKey) -> Option<Zeroizing<Vec<u8>>> {
+        Some(key.expanded())
+    }
+}
+
+impl Prepared for PublicKey {
+    fn memory_size(&self) -> usize {
+        size_of_val(&**self)
+    }
+}
+
+impl Prepared for PrivateKey {
+    fn memory_size(&self) -> usize {
+        size_of_val(&**self)
+    }
+}
+
+/// The ways into one of libcrux's instantiations, which share no trait.
+struct Loaders {
+    public: fn(&[u8]) -> Option<PublicKey>,
+    seed: fn(&[u8; SEED_LEN]) -> PrivateKey,
+    expanded: fn(&[u8]) -> Option<PrivateKey>,
+}
+
+/// Overwrites a libcrux value on drop; libcrux wipes nothing itself.
+#[derive(Default)]
+struct Wiped<T: Default>(T);
+
+impl<T: Default> Drop for Wiped<T> {
+    fn drop(&mut self) {
+        self.0 = T::default();
+        zeroize::optimization_barrier(&self.0);
+    }
+}
+
+macro_rules! loaders {
+    ($set:ident, $backend:ident, $public:ident, $pair:ident) => {{
+        use libcrux_ml_kem::$set::$backend::{self as checks, unpacked};
+
+        impl Encapsulate for unpacked::$public {
+            fn encapsulate(&self, message: &[u8]) -> (Vec<u8>, SharedSecret) {
+                let (ciphertext, secret) =
+                    unpacked::encapsulate(self, message.try_into().expect(CHECKED));
+                (
+                    ciphertext.as_slice().to_vec(),
+                    SharedSecret::new(&*Zeroizing::new(secret)),
+                )
+            }
+        }
+
+        impl Decapsulate for Wiped<unpacked::$pair> {
+            fn decapsulate(&self, ciphertext: &[u8]) -> Zeroizing<[u8; 32]> {
+                Zeroizing::new(unpacked::decapsulate(
+                    &self.0,
+                    &ciphertext.try_into().expect(CHECKED),
+                ))
+            }
+
+            fn public_key(&self) -> Vec<u8> {
+                unpacked::key_pair_serialized_public_key(&self.0)
+                    .as_slice()
+                    .to_vec()
+            }
+
+            fn expanded(&self) -> Zeroizing<Vec<u8>> {
+                let mut expanded = Wiped::default();
+                unpacked::key_pair_serialized_private_key_mut(&self.0, &mut expanded.0);
+                Zeroizing::new(expanded.0.as_slice().to_vec())
+            }
+        }
+
+        Loaders {
+            public: |bytes| {
+                let packed = bytes.try_into().expect(CHECKED);
+                let mut key = Box::<unpacked::$public>::default();
+                unpacked::unpacked_public_key(&packed, &mut key);
+                checks::validate_public_key(&packed).then_some(key)
+            },
+            seed: |seed| {
+                let mut key = Box::<Wiped<unpacked::$pair>>::default();
+                unpacked::generate_key_pair_mut(*seed, &mut key.0);
+                key
+            },
+            expanded: |bytes| {
+                let packed = Wiped(bytes.try_into().expect(CHECKED));
+                let mut key = Box::<Wiped<unpacked::$pair>>::default();
+                unpacked::key_pair_from_private_mut(&packed.0, &mut key.0);
+                checks::validate_private_key_only(&packed.0).then_some(key)
+            },
+        }
+    }};
+}
+
+macro_rules! parameter_set {
+    ($name:ident, $set:ident, $public:ident, $pair:ident, $expanded_len:literal) => {
+        #[allow(non_local_definitions)]
+        pub(crate) static $name: MlKem = MlKem {
+            expanded_len: $expanded_len,
+            portable: loaders!($set, portable, $public, $pair),
+            #[cfg(target_arch = "x86_64")]
+            avx2: loaders!($set, avx2, $public, $pair),
+        };
+    };
+}
+
+parameter_set!(
+    ML_KEM_512,
+    mlkem512,
+    MlKem512PublicKeyUnpacked,
+    MlKem512KeyPairUnpacked,
+    1632
+);
+parameter_set!(
+    ML_KEM_768,
+    mlkem768,
+    MlKem768PublicKeyUnpacked,
+    MlKem768KeyPairUnpacked,
+    2400
+);
+parameter_set!(
+    ML_KEM_1024,
+    mlkem1024,
+    MlKem1024PublicKeyUnpacked,
+    MlKem1024KeyPairUnpacked,
+    3168
+);
+
+const CHECKED: &str = "lengths are checked before a scheme is called";
