@@ -50,6 +50,61 @@ pub enum Error {
         /// Its length under that reading.
         expected: usize,
     },
+
+    /// A name is not one of those on offer.
+    #[error("unknown {kind}; use one of {}", .known.join(", "))]
+    UnknownName {
+        /// What was to be named, such as `KDF`.
+        kind: &'static str,
+        /// The names on offer.
+        known: Vec<&'static str>,
+    },
+
+    /// A key file cannot be used.
+    #[error("invalid key file: {0}")]
+    KeyFile(String),
+
+    /// The algorithm has no standard DER or PEM form.
+    #[error("{0} has no standard DER or PEM form; use the raw format")]
+    RawOnly(kemd_core::Algorithm),
+
+    /// A message is past the cipher's limit.
+    #[error("the message is too long to seal in one piece; use a sealed file")]
+    TooLong,
+
+    /// The bytes are not an envelope.
+    #[error("invalid envelope: {0}")]
+    Envelope(&'static str),
+
+    /// The scheme refused a key, or could not get random bytes.
+    #[error(transparent)]
+    Kem(#[from] kemd_core::Error),
+}
+
+/// A message did not open. Which part of it was wrong is deliberately not told.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, thiserror::Error)]
+#[error("the message does not open: it was altered, or sealed with another key or context")]
+#[non_exhaustive]
+pub struct OpenError;
+
+/// Finds `name` among `choices`, ignoring case, white space and punctuation.
+pub(crate) fn choose<T: Copy>(
+    kind: &'static str,
+    name: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        let letters = name.chars().filter(|c| c.is_alphanumeric());
+        letters.map(|c| c.to_ascii_lowercase())
+    }
+    let mut candidates = choices.iter().copied();
+    candidates
+        .find(|&choice| letters(name_of(choice)).eq(letters(name)))
+        .ok_or_else(|| Error::UnknownName {
+            kind,
+            known: choices.iter().copied().map(name_of).collect(),
+        })
 }
 
 fn alternatives(lens: &[usize]) -> String {

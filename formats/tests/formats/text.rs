@@ -5,7 +5,6 @@ use kemd_formats::text::{decode_base64, decode_binary, decode_text, encode_pem, 
 use kemd_formats::{Error, Fingerprint, KeyName};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// The same text as editors and shells save it.
 fn saved_forms(text: &str) -> Vec<Vec<u8>> {
@@ -26,7 +25,7 @@ fn wrapped(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn every_spelling_of_a_value_decodes_alike(value in vec(any::<u8>(), 32..100)) {
