@@ -1,0 +1,40 @@
+//! The table from handles to a driver's loaded keys.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::RwLock;
+
+use crate::{Error, Handle, Item};
+
+pub(crate) struct HandleTable<K>(RwLock<HashMap<Handle, Arc<K>>>);
+
+impl<K> HandleTable<K> {
+    pub(crate) fn new() -> Self {
+        Self(RwLock::default())
+    }
+
+    pub(crate) fn insert(&self, key: K) -> Handle {
+        // One sequence for all drivers, so that a handle given to the wrong one finds nothing.
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let handle = Handle(NEXT.fetch_add(1, Ordering::Relaxed));
+        self.0.write().insert(handle, Arc::new(key));
+        handle
+    }
+
+    pub(crate) fn remove(&self, handle: Handle) -> Option<Arc<K>> {
+        self.0.write().remove(&handle)
+    }
+
+    /// The key of each item. They stay usable even if they are unloaded meanwhile.
+    pub(crate) fn resolve(&self, items: &[Item<'_>]) -> Vec<Result<Arc<K>, Error>> {
+        let table = self.0.read();
+        let key_of = |item: &Item<'_>| table.get(&item.handle).cloned().ok_or(Error::UnknownHandle);
+        items.iter().map(key_of).collect()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.read().len()
+    }
+}

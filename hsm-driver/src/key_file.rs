@@ -1,0 +1,175 @@
+//! The master key file: one key a line, oldest first.
+//!
+//! A line is `v1:` and 32 bytes in base64, or `pkcs11-v1:` and the same wrapped by a token. The
+//! bare output of `openssl rand` (32 bytes as base64, hex or raw) reads as `v1`.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64ct::{Base64, Encoding};
+use kemd_formats::text;
+use tempfile::NamedTempFile;
+use zeroize::Zeroizing;
+
+use crate::master_key::{SECRET_LEN, random_secret};
+use crate::{Error, MasterKey, MasterKeyId};
+
+/// Encrypts master keys under a key held elsewhere, so that none lies on disk.
+pub trait KeyProtector: Send + Sync {
+    /// Encrypts a master key.
+    fn protect(&self, secret: &[u8]) -> Result<Vec<u8>, Error>;
+
+    /// Decrypts what [`protect`](Self::protect) returned.
+    fn recover(&self, protected: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error>;
+}
+
+/// A file of master keys.
+#[derive(Clone)]
+pub struct MasterKeyFile {
+    path: PathBuf,
+    protector: Option<Arc<dyn KeyProtector>>,
+}
+
+type Secret = Zeroizing<[u8; SECRET_LEN]>;
+
+impl MasterKeyFile {
+    /// Names a file. With a `protector`, every key is written encrypted by it.
+    pub fn new(path: PathBuf, protector: Option<Arc<dyn KeyProtector>>) -> Self {
+        Self { path, protector }
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The keys in the file, oldest first.
+    pub fn read(&self) -> Result<Vec<MasterKey>, Error> {
+        Ok(self
+            .secrets()?
+            .iter()
+            .map(|secret| MasterKey::new(secret))
+            .collect())
+    }
+
+    /// Durably adds a new random key, creating the file with mode 0600 if there is none.
+    pub fn add_key(&self) -> Result<MasterKeyId, Error> {
+        let mut secrets = if self.path.exists() {
+            self.secrets()?
+        } else {
+            Vec::new()
+        };
+        let secret = random_secret()?;
+        let id = MasterKey::new(&secret).id();
+        secrets.push(secret);
+        self.write(&secrets)?;
+        Ok(id)
+    }
+
+    /// Durably removes a key. Whatever it still protects is lost.
+    pub fn remove_key(&self, id: MasterKeyId) -> Result<(), Error> {
+        let mut secrets = self.secrets()?;
+        secrets.retain(|secret| MasterKey::new(secret).id() != id);
+        if secrets.is_empty() {
+            return Err(self.problem("its only key cannot be removed"));
+        }
+        self.write(&secrets)
+    }
+
+    fn secrets(&self) -> Result<Vec<Secret>, Error> {
+        let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_LEN + 1));
+        File::open(&self.path)
+            .and_then(|file| file.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| self.problem(error))?;
+        if bytes.len() > MAX_FILE_LEN {
+            return Err(self.problem("it is larger than 16 KiB, so it is not a key file"));
+        }
+        // One bare key may be raw, or wrapped over several lines.
+        if let Ok(secret) = text::decode_binary(&bytes, &[SECRET_LEN]) {
+            return Ok(vec![
+                to_secret(&secret).map_err(|error| self.problem(error))?,
+            ]);
+        }
+
+        let text = text::decode_text(&bytes).map_err(|_| self.problem(EXPECTED))?;
+        let secrets: Vec<Secret> = (1..)
+            .zip(text.lines().map(str::trim))
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+            .map(|(number, line)| {
+                self.parse_line(line)
+                    .map_err(|error| self.problem(format!("line {number}: {error}")))
+            })
+            .collect::<Result<_, _>>()?;
+        if secrets.is_empty() {
+            return Err(self.problem("it holds no key"));
+        }
+        Ok(secrets)
+    }
+
+    fn parse_line(&self, line: &str) -> Result<Secret, String> {
+        let (format, value) = line.split_once(':').unwrap_or((PLAIN, line));
+        let secret = if format.trim().eq_ignore_ascii_case(PLAIN) {
+            text::decode_binary(value.trim().as_bytes(), &[SECRET_LEN]).map_err(|_| EXPECTED)?
+        } else if format.trim().eq_ignore_ascii_case(PROTECTED) {
+            let protector = self.protector.as_ref();
+            let protector = protector
+                .ok_or("this key is wrapped by a PKCS#11 token, and none is configured")?;
+            let protected = text::decode_base64(value.trim()).map_err(|error| error.to_string())?;
+            protector
+                .recover(&protected)
+                .map_err(|error| error.to_string())?
+        } else {
+            return Err(format!("the format is neither {PLAIN} nor {PROTECTED}"));
+        };
+        Ok(to_secret(&secret)?)
+    }
+
+    fn write(&self, secrets: &[Secret]) -> Result<(), Error> {
+        let mut text = Zeroizing::new(String::with_capacity(MAX_FILE_LEN));
+        for secret in secrets {
+            let (format, value) = match &self.protector {
+                Some(protector) => (
+                    PROTECTED,
+                    Base64::encode_string(&protector.protect(&**secret)?),
+                ),
+                None => (PLAIN, Base64::encode_string(&**secret)),
+            };
+            let (id, value) = (
+                MasterKey::new(secret).id().to_string(),
+                Zeroizing::new(value),
+            );
+            text.extend(["# kemd master key ", &id, "\n", format, ":", &value, "\n"]);
+        }
+        if text.len() > MAX_FILE_LEN {
+            return Err(self.problem("it is full; remove the keys that protect no record"));
+        }
+        self.replace_with(text.as_bytes())
+            .map_err(|error| self.problem(error))
+    }
+
+    fn replace_with(&self, contents: &[u8]) -> io::Result<()> {
+        // Follow a link, so that the file it names is replaced and the link stays.
+        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
+        let directory = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        let mut file = NamedTempFile::new_in(directory)?;
+        file.write_all(contents)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        File::open(directory)?.sync_all()
+    }
+
+    fn problem(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Configuration(format!("master key file {}: {cause}", self.path.display()))
+    }
+}
+
+fn to_secret(bytes: &[u8]) -> Result<Secret, &'static str> {
+    bytes.try_into().map(Zeroizing::new).map_err(|_| EXPECTED)
+}
+
+const PLAIN: &str = "v1";
+const PROTECTED: &str = "pkcs11-v1";
+const EXPECTED: &str = "a master key is 32 random bytes, as base64, hex or raw";
+const MAX_FILE_LEN: usize = 16 << 10;

@@ -1,0 +1,1 @@
+//! The driver of PKCS#11 tokens.
