@@ -1,8 +1,31 @@
-//! The kem.v1 API of kemd: its messages, gRPC stubs and JSON routes.
+//! The kem.v1 API of kemd: its messages, gRPC stubs and JSON routes, and a [`Client`].
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), kemd_proto::client::Error> {
+//! use kemd_proto::client::{Algorithm, Client};
+//!
+//! let client = Client::builder("https://localhost:8443")
+//!     .credentials_dir("kemd-data/admin")
+//!     .connect()
+//!     .await?;
+//! client.create_key("orders", Algorithm::MlKem768).await?;
+//!
+//! let envelope = client.seal("orders", b"row 7", b"4111 1111 1111 1111").await?;
+//! client.rotate_key("orders").await?;
+//! let card = client.open(&envelope, b"row 7").await?;
+//! # Ok(())
+//! # }
+//! ```
 
+#![forbid(unsafe_code)]
+
+pub mod client;
+mod openapi;
 mod redact;
 mod routes;
 
+pub use client::Client;
+pub use openapi::openapi;
 pub use routes::{ROUTES, Route};
 
 /// The types generated from `kem/v1/kem.proto`.

@@ -1,0 +1,139 @@
+//! The settings of a client.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tonic::transport::ClientTlsConfig;
+use zeroize::Zeroizing;
+
+use super::credentials::{self, Bearer, TokenSource};
+use super::recipient::Recipients;
+use super::replicas::Replicas;
+use super::{Client, Error, Shared};
+
+/// The settings of a [`Client`]; start with [`Client::builder`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    urls: Vec<String>,
+    resolve_every: Option<Duration>,
+    ca_file: Option<PathBuf>,
+    identity_files: Option<(PathBuf, PathBuf)>,
+    token: Option<TokenSource>,
+    timeout: Duration,
+    max_attempts: u32,
+    cache_bytes: u64,
+}
+
+impl Builder {
+    pub(super) fn new(url: String) -> Self {
+        Self {
+            urls: vec![url],
+            resolve_every: None,
+            ca_file: None,
+            identity_files: None,
+            token: None,
+            timeout: Duration::from_secs(30),
+            max_attempts: 6,
+            cache_bytes: 64 << 20,
+        }
+    }
+
+    /// Adds a replica. Calls take turns among the replicas, and avoid one that has just failed.
+    pub fn replica(mut self, url: impl Into<String>) -> Self {
+        self.urls.push(url.into());
+        self
+    }
+
+    /// Treats each address of a host name as a replica, looking the name up this often. This
+    /// suits a headless Kubernetes Service.
+    pub fn resolve_every(mut self, interval: Duration) -> Self {
+        self.resolve_every = Some(interval);
+        self
+    }
+
+    /// Uses `ca.pem`, `cert.pem` and `key.pem` in `dir`, as kemd and `kemctl credentials` write
+    /// them. With a bearer token, only `ca.pem` is read.
+    pub fn credentials_dir(self, dir: impl Into<PathBuf>) -> Self {
+        let dir = dir.into();
+        self.ca_file(dir.join("ca.pem"))
+            .identity_files(dir.join("cert.pem"), dir.join("key.pem"))
+    }
+
+    /// Trusts the certificate authorities in this PEM file, and no others.
+    pub fn ca_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.ca_file = Some(path.into());
+        self
+    }
+
+    /// Presents this certificate chain and private key, both in PEM.
+    pub fn identity_files(
+        mut self,
+        certificate: impl Into<PathBuf>,
+        key: impl Into<PathBuf>,
+    ) -> Self {
+        self.identity_files = Some((certificate.into(), key.into()));
+        self
+    }
+
+    /// Sends this JWT in place of a client certificate.
+    pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
+        self.token = Some(TokenSource::Text(Zeroizing::new(token.into())));
+        self
+    }
+
+    /// Sends the JWT in this file in place of a client certificate, and follows changes to it.
+    pub fn token_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.token = Some(TokenSource::File(path.into()));
+        self
+    }
+
+    /// The time a call may take, retries included. The default is 30 s.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// How often a call may be sent; 1 turns retries off. The default is 6.
+    pub fn max_attempts(mut self, attempts: u32) -> Self {
+        self.max_attempts = attempts;
+        self
+    }
+
+    /// The memory for cached public keys; 0 turns the cache off. The default is 64 MiB.
+    pub fn cache_bytes(mut self, bytes: u64) -> Self {
+        self.cache_bytes = bytes;
+        self
+    }
+
+    /// Reads the credentials and connects to the first replica that answers. Lost connections are
+    /// made again as calls need them.
+    pub async fn connect(self) -> Result<Client, Error> {
+        let client = self.connect_lazy()?;
+        let connected = client.shared.replicas.connect_any();
+        (tokio::time::timeout(client.timeout, connected).await)
+            .or(Err(Error::DeadlineExceeded))??;
+        Ok(client)
+    }
+
+    /// Reads the credentials and leaves connecting to the first call. Needs a Tokio runtime.
+    pub fn connect_lazy(self) -> Result<Client, Error> {
+        let ca_file = self.ca_file.ok_or_else(|| {
+            Error::Configuration("no CA is trusted; set credentials_dir or ca_file".to_owned())
+        })?;
+        let mut tls = ClientTlsConfig::new().ca_certificate(credentials::read_ca(&ca_file)?);
+        if let (Some((certificate, key)), None) = (&self.identity_files, &self.token) {
+            tls = tls.identity(credentials::read_identity(certificate, key)?);
+        }
+        Ok(Client {
+            shared: Arc::new(Shared {
+                replicas: Replicas::new(&self.urls, tls, self.resolve_every)?,
+                bearer: Bearer::new(self.token)?,
+                recipients: Recipients::new(self.cache_bytes),
+                max_attempts: self.max_attempts,
+            }),
+            timeout: self.timeout,
+        })
+    }
+}
