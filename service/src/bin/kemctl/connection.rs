@@ -1,0 +1,45 @@
+//! Where the service is, and how to authenticate to it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use kemd_proto::Client;
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Connection {
+    /// The service; separate replicas with commas
+    #[arg(long, global = true, env = "KEMCTL_SERVER", value_name = "URL")]
+    #[arg(default_value = "https://localhost:8443")]
+    server: String,
+
+    /// The folder with ca.pem, cert.pem and key.pem
+    #[arg(long, global = true, env = "KEMCTL_CREDENTIALS", value_name = "DIR")]
+    #[arg(default_value = "./kemd-data/admin")]
+    credentials: PathBuf,
+
+    /// Send the JWT in this file in place of cert.pem
+    #[arg(long, global = true, env = "KEMCTL_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+
+    /// How long one call may take, retries included
+    #[arg(long, global = true, env = "KEMCTL_TIMEOUT", value_name = "DURATION")]
+    #[arg(default_value = "30s", value_parser = humantime::parse_duration)]
+    timeout: Duration,
+}
+
+impl Connection {
+    pub(crate) fn client(&self) -> Result<Client> {
+        let mut urls = self.server.split(',');
+        let builder = Client::builder(urls.next().unwrap_or_default())
+            .credentials_dir(&self.credentials)
+            .timeout(self.timeout);
+        let mut builder = urls.fold(builder, |builder, url| builder.replica(url));
+        if let Some(path) = &self.token_file {
+            builder = builder.token_file(path);
+        }
+        (builder.connect_lazy()).context("check --server and --credentials")
+    }
+}

@@ -1,0 +1,119 @@
+//! Keys, versions and events as tables.
+
+use kemd_proto::v1;
+use serde::Serialize;
+
+use crate::table::{Table, duration, or_dash, time};
+
+/// A reply that can be shown by itself.
+pub(crate) trait Describe: Serialize {
+    fn describe(&self) -> Table;
+}
+
+impl Describe for v1::Key {
+    fn describe(&self) -> Table {
+        let mut table = Table::fields(&[
+            ("Name", &self.name),
+            ("Algorithm", &self.algorithm),
+            ("Primary version", &self.primary_version),
+            ("Latest version", &self.latest_version),
+            ("Purpose", &self.purpose),
+            ("Placement", &self.placement),
+            ("Owner", &self.owner),
+            ("Created", &time(self.create_time)),
+        ]);
+        if self.rotation_period.is_some() {
+            table.field("Rotates every", duration(self.rotation_period));
+            table.field("Next rotation", time(self.next_rotation_time));
+        }
+        if self.use_budget != 0 {
+            table.field("Use budget", self.use_budget);
+        }
+        table
+    }
+}
+
+impl Describe for v1::KeyVersion {
+    fn describe(&self) -> Table {
+        Table::fields(&[
+            ("Name", &self.name),
+            ("Version", &self.version),
+            ("Algorithm", &self.algorithm),
+            ("State", &state(self)),
+            ("Fingerprint", &self.fingerprint),
+            ("Created", &time(self.create_time)),
+            ("Uses", &self.use_count),
+            ("Last use", &time(self.last_use_time)),
+            ("Destruction", &time(self.destroy_time)),
+        ])
+    }
+}
+
+pub(crate) fn keys(keys: &[v1::Key]) -> Table {
+    let mut table = Table::new(&[
+        "name",
+        "algorithm",
+        "primary",
+        "latest",
+        "purpose",
+        "placement",
+        "next rotation",
+    ]);
+    for key in keys {
+        table.row(&[
+            &key.name,
+            &key.algorithm,
+            &key.primary_version,
+            &key.latest_version,
+            &key.purpose,
+            &key.placement,
+            &time(key.next_rotation_time),
+        ]);
+    }
+    table
+}
+
+pub(crate) fn versions(versions: &[v1::KeyVersion]) -> Table {
+    let mut table = Table::new(&[
+        "version",
+        "algorithm",
+        "state",
+        "created",
+        "uses",
+        "last use",
+        "destruction",
+    ]);
+    for version in versions {
+        table.row(&[
+            &version.version,
+            &version.algorithm,
+            &state(version),
+            &time(version.create_time),
+            &version.use_count,
+            &time(version.last_use_time),
+            &time(version.destroy_time),
+        ]);
+    }
+    table
+}
+
+pub(crate) fn events(events: &[v1::KeyEvent]) -> Table {
+    let mut table = Table::new(&["time", "actor", "action", "version", "detail"]);
+    for event in events {
+        let version = or_dash((event.version != 0).then_some(event.version));
+        table.row(&[
+            &time(event.time),
+            &event.actor,
+            &event.action,
+            &version,
+            &event.detail,
+        ]);
+    }
+    table
+}
+
+fn state(version: &v1::KeyVersion) -> String {
+    let primary = if version.primary { ", primary" } else { "" };
+    let imported = if version.imported { ", imported" } else { "" };
+    format!("{}{primary}{imported}", version.state)
+}

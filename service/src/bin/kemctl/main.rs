@@ -1,0 +1,110 @@
+//! The command-line client of kemd.
+
+mod backup;
+mod bench;
+mod connection;
+mod console;
+mod exit;
+mod files;
+mod inspect;
+mod kat;
+mod kem;
+mod key;
+mod key_tables;
+mod master_key;
+mod public_key;
+mod sealing;
+mod table;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use connection::Connection;
+use console::Console;
+
+/// Manage and use the keys of a kemd service.
+#[derive(Parser)]
+#[command(name = "kemctl", version, max_term_width = 100, after_long_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    console: Console,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create, inspect, rotate and retire keys
+    #[command(subcommand)]
+    Key(key::Command),
+    /// Make a shared secret and its ciphertext
+    Encapsulate(kem::Encapsulate),
+    /// Recover the shared secret in a ciphertext
+    Decapsulate(kem::Decapsulate),
+    /// Encrypt a file or pipe of any size to a key
+    Seal(sealing::Seal),
+    /// Decrypt a sealed file or an envelope
+    Open(sealing::Open),
+    /// Move a sealed file or an envelope to its key's primary version
+    Rewrap(sealing::Rewrap),
+    /// Make, verify and restore backups
+    #[command(subcommand)]
+    Backup(backup::Command),
+    /// Generate and rotate the key that protects stored keys
+    #[command(subcommand)]
+    MasterKey(master_key::Command),
+    /// Show the health of the service and its devices
+    Status,
+    /// Show who the service takes you for, and what you may do
+    Whoami,
+    /// List the algorithms with their sizes, standing and known weaknesses
+    Algorithms,
+    /// Print known answers from NIST's generator (offline)
+    Kat(kat::Kat),
+    /// Time the software driver on this machine (offline)
+    Bench(bench::Bench),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = cli.console;
+    exit::report(&console, run(cli))
+}
+
+/// Commands do blocking I/O on this thread; one worker serves connections and signals meanwhile.
+#[tokio::main(worker_threads = 1)]
+async fn run(cli: Cli) -> Result<()> {
+    files::clean_up_on_signal()?;
+    let (connection, console) = (&cli.connection, &cli.console);
+    match cli.command {
+        Command::Key(command) => command.run(&connection.client()?, console).await,
+        Command::Encapsulate(command) => command.run(connection, console).await,
+        Command::Decapsulate(command) => command.run(connection, console).await,
+        Command::Seal(command) => command.run(connection, console).await,
+        Command::Open(command) => command.run(connection, console).await,
+        Command::Rewrap(command) => command.run(connection, console).await,
+        Command::Backup(command) => command.run(connection, console).await,
+        Command::MasterKey(command) => command.run(connection, console).await,
+        Command::Status => inspect::status(&connection.client()?, console).await,
+        Command::Whoami => inspect::whoami(&connection.client()?, console).await,
+        Command::Algorithms => inspect::algorithms(&connection.client()?, console).await,
+        Command::Kat(command) => command.run(console),
+        Command::Bench(command) => command.run(console),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, so it does not get the pipe itself.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "kemctl", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}
