@@ -36,6 +36,9 @@ pub enum Error {
     /// The random source failed, or gave bytes that cannot be random.
     #[error("the random source failed: {0}")]
     Random(String),
+    /// A sampler stopped short: the machine or the random source is faulty.
+    #[error("a sampler stopped short; the machine or the random source is faulty")]
+    Fault,
     /// A computation gave a wrong answer: the machine or the build is faulty.
     #[error("{0} failed its known-answer self-test")]
     SelfTest(Algorithm),

@@ -2,10 +2,9 @@
 
 mod pinned;
 
-use aes::Aes256;
-use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use sha2::{Digest, Sha256};
 
+use crate::kernels::aes;
 use crate::{Algorithm, Backend, DecapsulationKey, Error, Random};
 
 /// One case of a NIST known-answer file. Its keys are public knowledge: never use them.
@@ -73,7 +72,7 @@ pub fn self_test(algorithm: Algorithm, backend: Backend) -> Result<(), Error> {
 /// NIST's deterministic generator for known answers (AES-256 CTR_DRBG). Not for real keys.
 #[derive(Clone, Debug)]
 pub struct NistRandom {
-    cipher: Aes256,
+    key: [u8; 32],
     counter: u128,
 }
 
@@ -81,7 +80,7 @@ impl NistRandom {
     /// `randombytes_init`, without a personalisation string.
     pub fn new(seed: &[u8; 48]) -> Self {
         let mut generator = Self {
-            cipher: Aes256::new(&[0; 32].into()),
+            key: [0; 32],
             counter: 0,
         };
         generator.update(seed);
@@ -89,22 +88,19 @@ impl NistRandom {
     }
 
     fn keystream(&mut self, out: &mut [u8]) {
-        for chunk in out.chunks_mut(512) {
-            let mut blocks = [aes::Block::default(); 32];
-            let blocks = &mut blocks[..chunk.len().div_ceil(16)];
-            for block in &mut *blocks {
-                self.counter = self.counter.wrapping_add(1);
-                *block = self.counter.to_be_bytes().into();
-            }
-            self.cipher.encrypt_blocks(blocks);
-            chunk.copy_from_slice(&aes::Block::slice_as_flattened(blocks)[..chunk.len()]);
-        }
+        let blocks = out.len().div_ceil(16) as u128;
+        let (whole, rest) = out.split_at_mut(out.len() / 16 * 16);
+        aes::keystream(&self.key, self.counter.wrapping_add(1), whole);
+        self.counter = self.counter.wrapping_add(blocks);
+        let mut last = [0; 16];
+        aes::keystream(&self.key, self.counter, &mut last);
+        rest.copy_from_slice(&last[..rest.len()]);
     }
 
     fn update(&mut self, input: &[u8; 48]) {
         let mut state = [0; 48];
         self.keystream(&mut state);
-        self.cipher = Aes256::new(&std::array::from_fn::<_, 32, _>(|i| state[i] ^ input[i]).into());
+        self.key = std::array::from_fn(|i| state[i] ^ input[i]);
         self.counter = u128::from_be_bytes(std::array::from_fn(|i| state[32 + i] ^ input[32 + i]));
     }
 }

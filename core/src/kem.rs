@@ -5,10 +5,12 @@ use std::any::Any;
 use arrayvec::ArrayVec;
 use zeroize::Zeroizing;
 
+use crate::buffer::Rows;
 use crate::{Backend, Error, Random, SharedSecret};
 
-/// The most requests a scheme is handed at once: one for each 16-bit lane of a vector.
-pub(crate) const GROUP: usize = 16;
+/// The most requests a scheme is handed at once: enough to fill the hash lanes twice, and
+/// few enough to stay in the cache.
+pub(crate) const GROUP: usize = 8;
 
 /// A key in the form its scheme computes with.
 pub(crate) trait Prepared: Any + Send + Sync {
@@ -44,13 +46,9 @@ pub(crate) trait Kem: Sync {
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error>;
 
-    /// Hands `emit` the secret of each of 1 to [`GROUP`] requests, in order.
-    fn decapsulate(
-        &self,
-        backend: Backend,
-        requests: &[(&Self::Private, &[u8])],
-        emit: &mut dyn FnMut(&[u8]),
-    );
+    /// The secret of each of 1 to [`GROUP`] requests.
+    fn decapsulate(&self, backend: Backend, keys: &[&Self::Private], ciphertexts: &[&[u8]])
+    -> Rows;
 
     /// Whether the stored form is the specification's private key with the public key added.
     fn appends_public_key(&self) -> bool {
@@ -89,12 +87,7 @@ pub(crate) trait AnyKem: Sync {
         key: &dyn Prepared,
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error>;
-    fn decapsulate(
-        &self,
-        backend: Backend,
-        requests: &[(&dyn Prepared, &[u8])],
-        emit: &mut dyn FnMut(&[u8]),
-    );
+    fn decapsulate(&self, backend: Backend, keys: &[&dyn Prepared], ciphertexts: &[&[u8]]) -> Rows;
     fn appends_public_key(&self) -> bool;
     fn expanded_len(&self) -> Option<usize>;
     fn expand(&self, key: &dyn Prepared) -> Option<Zeroizing<Vec<u8>>>;
@@ -131,17 +124,8 @@ impl<K: Kem> AnyKem for K {
         Kem::encapsulate(self, backend, restore(key), random)
     }
 
-    fn decapsulate(
-        &self,
-        backend: Backend,
-        requests: &[(&dyn Prepared, &[u8])],
-        emit: &mut dyn FnMut(&[u8]),
-    ) {
-        let typed: ArrayVec<_, GROUP> = requests
-            .iter()
-            .map(|&(key, ciphertext)| (restore(key), ciphertext))
-            .collect();
-        Kem::decapsulate(self, backend, &typed, emit);
+    fn decapsulate(&self, backend: Backend, keys: &[&dyn Prepared], ciphertexts: &[&[u8]]) -> Rows {
+        Kem::decapsulate(self, backend, &per_key(keys, restore), ciphertexts)
     }
 
     fn appends_public_key(&self) -> bool {
@@ -155,6 +139,14 @@ impl<K: Kem> AnyKem for K {
     fn expand(&self, key: &dyn Prepared) -> Option<Zeroizing<Vec<u8>>> {
         Kem::expand(self, restore(key))
     }
+}
+
+/// One part of each key of a group.
+pub(crate) fn per_key<'k, K: ?Sized, T>(
+    keys: &[&'k K],
+    part: impl Fn(&'k K) -> T,
+) -> ArrayVec<T, GROUP> {
+    keys.iter().map(|&key| part(key)).collect()
 }
 
 fn restore<T: Prepared>(key: &dyn Prepared) -> &T {

@@ -1,9 +1,9 @@
 use std::fmt;
 
 use arrayvec::ArrayVec;
-use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
+use crate::ct::Mask;
 use crate::kem::{GROUP, Prepared};
 use crate::{Algorithm, Backend, Error, Random, SharedSecret};
 
@@ -76,16 +76,10 @@ impl DecapsulationKey {
     /// in the same time, so callers must authenticate whatever they protect with it.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.check_ciphertext(ciphertext)?;
-        let mut secret = SharedSecret::new(&[]);
         let kem = self.algorithm.entry().kem;
-        kem.decapsulate(
-            self.backend,
-            &[(&*self.prepared, ciphertext)],
-            &mut |bytes| {
-                secret = SharedSecret::new(bytes);
-            },
-        );
-        Ok(secret)
+        Ok(SharedSecret::new(
+            &kem.decapsulate(self.backend, &[&*self.prepared], &[ciphertext])[0],
+        ))
     }
 
     /// [`decapsulate`](Self::decapsulate) for each ciphertext, sharing vector lanes among them.
@@ -101,7 +95,9 @@ impl DecapsulationKey {
     pub fn check_consistency(&self, random: &mut dyn Random) -> Result<(), Error> {
         let (ciphertext, sent) = self.encapsulate_to_self(random)?;
         let received = self.decapsulate(&ciphertext)?;
-        let agree = bool::from(sent.as_bytes().ct_eq(received.as_bytes()));
+        // Public: it is the answer asked for, and both secrets are thrown away.
+        let agree =
+            Mask::same_bytes(self.backend, sent.as_bytes(), received.as_bytes()).declassify();
         agree.then_some(()).ok_or(Error::InconsistentKey)
     }
 
@@ -170,20 +166,20 @@ pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<Sha
         .chunk_by(|&a, &b| kind(a) == kind(b))
         .flat_map(|run| run.chunks(GROUP))
     {
-        let requests: ArrayVec<_, GROUP> = group
+        let keys: ArrayVec<_, GROUP> = group
             .iter()
-            .map(|&index| (&*items[index].0.prepared, items[index].1))
+            .map(|&index| &*items[index].0.prepared)
             .collect();
-        let (first, mut done) = (items[group[0]].0, 0);
-        first
+        let ciphertexts: ArrayVec<_, GROUP> = group.iter().map(|&index| items[index].1).collect();
+        let first = items[group[0]].0;
+        let secrets = first
             .algorithm
             .entry()
             .kem
-            .decapsulate(first.backend, &requests, &mut |secret| {
-                results[group[done]] = Ok(SharedSecret::new(secret));
-                done += 1;
-            });
-        assert_eq!(done, group.len(), "a scheme answers every request");
+            .decapsulate(first.backend, &keys, &ciphertexts);
+        for (row, &index) in group.iter().enumerate() {
+            results[index] = Ok(SharedSecret::new(&secrets[row]));
+        }
     }
     results
 }

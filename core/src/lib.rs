@@ -19,14 +19,22 @@
 
 mod algorithm;
 mod backend;
+mod buffer;
 mod catalog;
+mod codes;
+mod ct;
 mod error;
+mod guard;
 pub mod kat;
 mod kem;
+mod kernels;
 mod keys;
+pub mod lizarmong;
 mod random;
 mod schemes;
 mod secret;
+#[cfg(test)]
+mod testing;
 
 pub use algorithm::{Algorithm, AlgorithmInfo, Status};
 pub use backend::Backend;

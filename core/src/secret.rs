@@ -45,7 +45,6 @@ impl fmt::Debug for SharedSecret {
 
 impl Drop for SharedSecret {
     fn drop(&mut self) {
-        self.bytes.fill(0);
-        zeroize::optimization_barrier(&self.bytes);
+        crate::buffer::wipe(&mut self.bytes);
     }
 }

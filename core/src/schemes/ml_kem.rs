@@ -2,6 +2,7 @@
 
 use zeroize::Zeroizing;
 
+use crate::buffer::Rows;
 use crate::kem::{Kem, Prepared};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret};
@@ -82,15 +83,10 @@ impl Kem for MlKem {
         Ok(key.encapsulate(&draw(random, 32)?))
     }
 
-    fn decapsulate(
-        &self,
-        _: Backend,
-        requests: &[(&PrivateKey, &[u8])],
-        emit: &mut dyn FnMut(&[u8]),
-    ) {
-        for (key, ciphertext) in requests {
-            emit(&*key.decapsulate(ciphertext));
-        }
+    fn decapsulate(&self, _: Backend, keys: &[&PrivateKey], ciphertexts: &[&[u8]]) -> Rows {
+        Rows::build(keys.len(), 32, |i, secret| {
+            secret.copy_from_slice(&*keys[i].decapsulate(ciphertexts[i]))
+        })
     }
 
     fn expanded_len(&self) -> Option<usize> {

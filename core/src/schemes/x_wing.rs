@@ -4,7 +4,9 @@ use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
 use zeroize::Zeroizing;
 
 use super::ml_kem::{self, ML_KEM_768};
+use crate::buffer::Rows;
 use crate::kem::{Kem, Prepared};
+use crate::kernels::hash::{SHA3_256, SHAKE256};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret};
 
@@ -42,8 +44,8 @@ impl Kem for XWing {
         backend: Backend,
         seed: &[u8],
     ) -> Result<(PrivateKey, Option<Vec<u8>>), Error> {
-        let expanded = Zeroizing::new(libcrux_sha3::shake256::<96>(seed));
-        let (lattice_seed, &scalar) = split(&*expanded);
+        let expanded = SHAKE256.of(backend, 96, seed);
+        let (lattice_seed, &scalar) = split(&expanded[0]);
         let (ml_kem, _) = ML_KEM_768.load_private(backend, lattice_seed)?;
         let point = x25519(scalar, X25519_BASEPOINT_BYTES);
         let public_key = [&ml_kem.public_key()[..], &point].concat();
@@ -59,7 +61,7 @@ impl Kem for XWing {
 
     fn encapsulate(
         &self,
-        _: Backend,
+        backend: Backend,
         key: &PublicKey,
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
@@ -70,31 +72,29 @@ impl Kem for XWing {
         let curve_secret = Zeroizing::new(x25519(scalar, key.point));
         ciphertext.extend(ephemeral);
         let secret = combine(
-            lattice_secret.as_bytes(),
-            &curve_secret,
-            &ephemeral,
-            &key.point,
+            backend,
+            [
+                lattice_secret.as_bytes(),
+                &*curve_secret,
+                &ephemeral,
+                &key.point,
+            ],
         );
-        Ok((ciphertext, SharedSecret::new(&*secret)))
+        Ok((ciphertext, SharedSecret::new(&secret[0])))
     }
 
-    fn decapsulate(
-        &self,
-        _: Backend,
-        requests: &[(&PrivateKey, &[u8])],
-        emit: &mut dyn FnMut(&[u8]),
-    ) {
-        for (key, ciphertext) in requests {
-            let (lattice, ephemeral) = split(ciphertext);
-            let lattice_secret = key.ml_kem.decapsulate(lattice);
-            let curve_secret = Zeroizing::new(x25519(*key.scalar, *ephemeral));
-            emit(&*combine(
-                &*lattice_secret,
-                &curve_secret,
-                ephemeral,
-                &key.point,
-            ));
-        }
+    fn decapsulate(&self, backend: Backend, keys: &[&PrivateKey], ciphertexts: &[&[u8]]) -> Rows {
+        Rows::build(keys.len(), 32, |i, secret| {
+            let (lattice, ephemeral) = split(ciphertexts[i]);
+            let lattice_secret = keys[i].ml_kem.decapsulate(lattice);
+            let curve_secret = Zeroizing::new(x25519(*keys[i].scalar, *ephemeral));
+            secret.copy_from_slice(
+                &combine(
+                    backend,
+                    [&*lattice_secret, &*curve_secret, ephemeral, &keys[i].point],
+                )[0],
+            );
+        })
     }
 }
 
@@ -111,14 +111,12 @@ impl Prepared for PrivateKey {
 }
 
 fn combine(
-    lattice_secret: &[u8],
-    curve_secret: &[u8; 32],
-    ephemeral: &[u8; 32],
-    recipient: &[u8; 32],
-) -> Zeroizing<[u8; 32]> {
-    let input =
-        Zeroizing::new([lattice_secret, curve_secret, ephemeral, recipient, LABEL].concat());
-    Zeroizing::new(libcrux_sha3::sha256(&input))
+    backend: Backend,
+    [lattice_secret, curve_secret, ephemeral, recipient]: [&[u8]; 4],
+) -> Rows {
+    SHA3_256.each(backend, 1, 32, |_| {
+        [lattice_secret, curve_secret, ephemeral, recipient, LABEL]
+    })
 }
 
 /// Every X-Wing string is its ML-KEM part followed by 32 bytes for X25519.

@@ -1,0 +1,64 @@
+//! Arithmetic and hashing shared by the schemes. Each routine calls its AVX2 kernel if the back end
+//! has one, and is otherwise its plain portable twin.
+
+pub(crate) mod aes;
+pub(crate) mod bits;
+pub(crate) mod hash;
+pub(crate) mod matrix;
+pub(crate) mod ring;
+pub(crate) mod sampler;
+#[cfg(test)]
+mod tests;
+
+use crate::Backend;
+
+impl Backend {
+    /// Runs plain loops with the back end's vector instructions. `work` must be marked for inlining.
+    #[inline(always)]
+    pub(crate) fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
+        match self.0 {
+            Some(avx2) => avx2.vectorized(work),
+            None => work(),
+        }
+    }
+
+    /// `out[i] = f(a[i])`, for all of `out`.
+    #[inline(always)]
+    pub(crate) fn map<T, A: Copy>(self, out: &mut [T], a: &[A], f: impl Fn(A) -> T) {
+        self.zip(out, a, a, |a, _| f(a));
+    }
+
+    /// `out[i] = f(a[i], b[i])`, for all of `out`.
+    #[inline(always)]
+    pub(crate) fn zip<T, A: Copy, B: Copy>(
+        self,
+        out: &mut [T],
+        a: &[A],
+        b: &[B],
+        f: impl Fn(A, B) -> T,
+    ) {
+        let (a, b) = (&a[..out.len()], &b[..out.len()]);
+        self.vectorized(
+            #[inline(always)]
+            move || {
+                for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                    *out = f(a, b);
+                }
+            },
+        );
+    }
+
+    /// `out[i] = f(out[i], a[i])`, for all of `out`.
+    #[inline(always)]
+    pub(crate) fn update<T: Copy, A: Copy>(self, out: &mut [T], a: &[A], f: impl Fn(T, A) -> T) {
+        let a = &a[..out.len()];
+        self.vectorized(
+            #[inline(always)]
+            move || {
+                for (out, &a) in out.iter_mut().zip(a) {
+                    *out = f(*out, a);
+                }
+            },
+        );
+    }
+}

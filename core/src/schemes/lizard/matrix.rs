@@ -1,0 +1,266 @@
+//! Lizard: keys and products as plain matrices.
+
+use zeroize::Zeroizing;
+
+use super::sampling::{Expand, Noise};
+use super::{Lattice, Lizard, Modulus};
+use crate::buffer::Buffer;
+use crate::ct::Mask;
+use crate::kernels::matrix::Panels;
+use crate::kernels::sampler;
+use crate::random::draw;
+use crate::{Backend, Error, Random, guard};
+
+pub(crate) const CAT1_N536: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 1024,
+        n: 536,
+        l1: 16,
+        l2: 16,
+        z: 4,
+    },
+    q: Modulus { bits: 11 },
+    noise: Noise {
+        range: 512,
+        thresholds: &[78, 226, 334, 425, 473, 495, 506, 510],
+    },
+    expand: Expand {
+        m: 1024,
+        vectors: 16,
+        weight: 140,
+        words: 532,
+        window: 46,
+    },
+    k: 32,
+};
+
+pub(crate) const CAT1_N663: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 1024,
+        n: 663,
+        l1: 16,
+        l2: 16,
+        z: 8,
+    },
+    q: Modulus { bits: 10 },
+    noise: Noise {
+        range: 1024,
+        thresholds: &[458, 946, 1020],
+    },
+    expand: Expand {
+        m: 1024,
+        vectors: 16,
+        weight: 128,
+        words: 485,
+        window: 42,
+    },
+    k: 32,
+};
+
+pub(crate) const CAT3_N816: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 1024,
+        n: 816,
+        l1: 24,
+        l2: 16,
+        z: 4,
+    },
+    q: Modulus { bits: 11 },
+    noise: Noise {
+        range: 512,
+        thresholds: &[151, 382, 482, 507],
+    },
+    expand: Expand {
+        m: 1024,
+        vectors: 16,
+        weight: 200,
+        words: 780,
+        window: 66,
+    },
+    k: 48,
+};
+
+pub(crate) const CAT3_N952: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 1024,
+        n: 952,
+        l1: 24,
+        l2: 16,
+        z: 8,
+    },
+    q: Modulus { bits: 11 },
+    noise: Noise {
+        range: 512,
+        thresholds: &[121, 325, 445, 494, 508],
+    },
+    expand: Expand {
+        m: 1024,
+        vectors: 16,
+        weight: 200,
+        words: 780,
+        window: 66,
+    },
+    k: 48,
+};
+
+pub(crate) const CAT5_N1088: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 2048,
+        n: 1088,
+        l1: 32,
+        l2: 16,
+        z: 4,
+    },
+    q: Modulus { bits: 12 },
+    noise: Noise {
+        range: 2048,
+        thresholds: &[
+            262, 761, 1188, 1518, 1748, 1892, 1974, 2016, 2035, 2043, 2046,
+        ],
+    },
+    expand: Expand {
+        m: 2048,
+        vectors: 16,
+        weight: 200,
+        words: 901,
+        window: 72,
+    },
+    k: 64,
+};
+
+pub(crate) const CAT5_N1300: Lizard<Matrix> = Lizard {
+    lattice: Matrix {
+        m: 1024,
+        n: 1300,
+        l1: 32,
+        l2: 16,
+        z: 8,
+    },
+    q: Modulus { bits: 11 },
+    noise: Noise {
+        range: 1024,
+        thresholds: &[380, 874, 1008],
+    },
+    expand: Expand {
+        m: 1024,
+        vectors: 16,
+        weight: 200,
+        words: 780,
+        window: 66,
+    },
+    k: 64,
+};
+
+/// A is m × n, S is n × l1, and R is l2 × m.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix {
+    pub(crate) m: usize,
+    pub(crate) n: usize,
+    pub(crate) l1: usize,
+    pub(crate) l2: usize,
+    /// One entry of S in `z` is 1, and one is -1. A power of two.
+    pub(crate) z: u8,
+}
+
+impl Matrix {
+    fn secret(&self, entries: &[i16]) -> Panels {
+        Panels::new(self.n, self.l1, |i, row| {
+            row.copy_from_slice(&entries[i * self.l1..][..self.l1])
+        })
+    }
+}
+
+impl Lattice for Matrix {
+    /// A and B side by side.
+    type Public = Panels;
+    type Secret = Panels;
+    type Workspace = Backend;
+
+    fn ciphertext_entries(&self) -> (usize, usize) {
+        (self.l2 * self.n, self.l2 * self.l1)
+    }
+
+    fn public_key_len(&self) -> usize {
+        2 * self.m * (self.n + self.l1)
+    }
+
+    fn workspace(&self, backend: Backend) -> Backend {
+        backend
+    }
+
+    fn generate(
+        scheme: &Lizard<Self>,
+        backend: Backend,
+        random: &mut dyn Random,
+    ) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let (Matrix { m, n, l1, z, .. }, q) = (scheme.lattice, scheme.q);
+        let secret_len = n * l1 + scheme.message_len();
+        let mut stored = Zeroizing::new(vec![0; secret_len + scheme.lattice.public_key_len()]);
+        let (secret, public) = stored.split_at_mut(secret_len);
+        let ((encoded_s, t), (a, b)) =
+            (secret.split_at_mut(n * l1), public.split_at_mut(2 * m * n));
+
+        random.fill(a)?;
+        q.encode_uniform(a);
+        let coins = draw(random, n * l1)?;
+        let s = guard::complete(n * l1, |s| {
+            for (entry, coin) in s.iter_mut().zip(coins.iter()) {
+                let is = |value: u8| Mask::equal(coin & (z - 1), value).count() as i16;
+                *entry = is(1).wrapping_sub(is(0));
+            }
+        })?;
+        backend.map(encoded_s, &s, |entry| entry as u8);
+        random.fill(t)?;
+        let mut e = scheme.noise.sample(random, m * l1)?;
+
+        // B = E − A·S, a few rows at a time so that A is not held twice.
+        let (s, mut band) = (scheme.lattice.secret(&s), Buffer::new(BAND * n));
+        for (a, e) in a.chunks(2 * BAND * n).zip(e.chunks_mut(BAND * l1)) {
+            q.decode(backend, a, &mut band[..a.len() / 2]);
+            let product = s.multiply(backend, &band);
+            for (i, e) in e.chunks_mut(l1).enumerate() {
+                backend.update(e, &product[i], i16::wrapping_sub);
+            }
+        }
+        q.encode(backend, &e, |b| b, b);
+        Ok(stored)
+    }
+
+    fn load_public(&self, backend: Backend, q: Modulus, bytes: &[u8]) -> Panels {
+        let Self { m, n, l1, .. } = *self;
+        let (a, b) = bytes.split_at(2 * m * n);
+        Panels::new(m, n + l1, |i, row| {
+            q.decode(backend, &a[2 * n * i..], &mut row[..n]);
+            q.decode(backend, &b[2 * l1 * i..], &mut row[n..]);
+        })
+    }
+
+    fn load_secret<'a>(&self, _: Backend, bytes: &'a [u8]) -> Result<(Panels, &'a [u8]), Error> {
+        let (s, t) = bytes.split_at(self.n * self.l1);
+        let (s, ternary) = sampler::from_bytes(s);
+        ternary.require_of_private_key("an entry of S is not 0, 1 or -1")?;
+        Ok((self.secret(&s), t))
+    }
+
+    fn times_public(&self, backend: &mut Backend, r: &[i16], key: &Panels, out: &mut [i16]) {
+        let product = key.multiply(*backend, &r[..self.l2 * self.m]);
+        let (c1, c2) = out.split_at_mut(self.l2 * self.n);
+        for (k, (c1, c2)) in c1
+            .chunks_mut(self.n)
+            .zip(c2.chunks_mut(self.l1))
+            .enumerate()
+        {
+            c1.copy_from_slice(&product[k][..self.n]);
+            c2.copy_from_slice(&product[k][self.n..][..self.l1]);
+        }
+    }
+
+    fn add_times_secret(&self, backend: &mut Backend, c1: &[i16], s: &Panels, c2: &mut [i16]) {
+        let product = s.multiply(*backend, c1);
+        for (k, c2) in c2.chunks_mut(self.l1).enumerate() {
+            backend.update(c2, &product[k], i16::wrapping_add);
+        }
+    }
+}
+
+const BAND: usize = 16;
