@@ -25,7 +25,7 @@ module card_axi_lite (
   output logic [31:0] rdata_o,
   output logic [1:0]  rresp_o,
 
-  // The address and data stay for two cycles after write_o. Writes are four or more cycles apart.
+  // The address and data stay for three cycles after write_o. Writes are four or more cycles apart.
   output logic [11:0] addr_o,
   output logic        write_o,
   output logic        whole_word_o,
@@ -33,7 +33,9 @@ module card_axi_lite (
   // Taken three cycles after the address.
   input  logic [31:0] read_data_i
 );
-  typedef enum logic [2:0] {Idle, TakeWrite, Write, AnswerWrite, TakeRead, Read, AnswerRead} state_e;
+  typedef enum logic [2:0] {
+    Idle, TakeWrite, Write, AnswerWrite, TakeRead, Read, AnswerRead
+  } state_e;
 
   state_e state_q;
   logic [1:0] waited_q;

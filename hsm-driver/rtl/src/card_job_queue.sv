@@ -12,7 +12,7 @@ module card_job_queue
   input  logic             clk_i,
   input  logic             rst_ni,
 
-  // Commands, at least three cycles apart.
+  // Commands, at least four cycles apart.
   input  logic             open_i,
   input  logic             append_i,
   input  logic             drop_i,
@@ -66,15 +66,17 @@ module card_job_queue
   assign params = params_of(jobs_q[filling_q].set);
   assign done_o = oldest_q != running_q;
 
-  always_comb begin
-    error_o = ErrorNone;
+  always_ff @(posedge clk_i) begin
+    error_o <= ErrorNone;
+    opening_q <= 1'b0;
     if (open_i) begin
-      if (job.slot >= 8'(Slots)) error_o = ErrorBadSlot;
-      else if (!loaded_i[slot] || sets_i[slot] != set_e'(job.set)) error_o = ErrorNoKey;
-      else if (open_q || filling_q - oldest_q == 2'(QueueDepth)) error_o = ErrorQueueFull;
+      if (job.slot >> $bits(slot) != 0) error_o <= ErrorBadSlot;
+      else if (!loaded_i[slot] || sets_i[slot] != set_e'(job.set)) error_o <= ErrorNoKey;
+      else if (open_q || filling_q - oldest_q == 2'(QueueDepth)) error_o <= ErrorQueueFull;
+      else opening_q <= 1'b1;
     end
-    if (append_i && !open_q) error_o = ErrorStrayData;
-    if (drop_i && !done_o) error_o = ErrorNoResult;
+    if (append_i && !open_q) error_o <= ErrorStrayData;
+    if (drop_i && !done_o) error_o <= ErrorNoResult;
   end
 
   // The host's side. While no job is open, the entry at filling_q is free to write.
@@ -83,7 +85,6 @@ module card_job_queue
     if (write_q) write_addr_q <= write_addr_q + 1;
     unfinished_o <= open_q || running_q != filling_q;
 
-    opening_q <= open_i && error_o == ErrorNone;
     if (open_i && !open_q) begin
       jobs_q[filling_q] <= '{slot: slot_t'(slot), set: set_e'(job.set), first_word: write_addr_q};
       tags_q[filling_q] <= job.tag;
@@ -104,7 +105,7 @@ module card_job_queue
     end
     if (drop_i && done_o) oldest_q <= oldest_q + 1;
 
-    if (!rst_ni) {open_q, opening_q, filling_q, oldest_q, write_addr_q} <= '0;
+    if (!rst_ni) {open_q, filling_q, oldest_q, write_addr_q} <= '0;
   end
 
   // The engine's side.

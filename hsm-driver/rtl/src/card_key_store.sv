@@ -16,7 +16,7 @@ module card_key_store
   input  logic             clk_i,
   input  logic             rst_ni,
 
-  // Commands, at least three cycles apart.
+  // Commands, at least four cycles apart. The data stays for a cycle afterwards.
   input  logic             load_i,
   input  logic             wipe_i,
   input  logic             append_i,
@@ -48,24 +48,33 @@ module card_key_store
   logic [SlotBits-1:0] slot_q;
   logic [9:0] addr_q, part_end_q;
   logic [31:0] low_half_q;
-  logic wiping_all_q, have_low_half_q, begin_wipe, append, word_complete;
+  logic wiping_all_q, have_low_half_q, part_ends_q, word_complete;
 
   assign load = data_i;
   assign wipe = data_i;
   assign named_slot = load_i ? load.slot : wipe.slot;
 
-  always_comb begin
-    error_o = ErrorNone;
+  // A command is judged in its own cycle, and carried out in the next.
+  logic begin_wipe_q, begin_load_q, append_q;
+  logic [SlotBits-1:0] named_slot_q;
+
+  always_ff @(posedge clk_i) begin
+    error_o <= ErrorNone;
+    {begin_wipe_q, append_q} <= '0;
+    {begin_load_q, named_slot_q} <= {load_i, SlotBits'(named_slot)};
     if (load_i || wipe_i) begin
-      if (named_slot >= 8'(Slots)) error_o = ErrorBadSlot;
-      else if (wiping_o || jobs_unfinished_i) error_o = ErrorBusy;
+      if (named_slot >> SlotBits != 0) error_o <= ErrorBadSlot;
+      else if (wiping_o || jobs_unfinished_i) error_o <= ErrorBusy;
+      else begin_wipe_q <= 1'b1;
     end
-    if (append_i && !append) error_o = ErrorStrayData;
+    if (append_i) begin
+      if (wiping_o || part_q == Closed) error_o <= ErrorStrayData;
+      else append_q <= 1'b1;
+    end
+    if (!rst_ni) {begin_wipe_q, append_q} <= '0;
   end
 
-  assign begin_wipe = (load_i || wipe_i) && named_slot < 8'(Slots) && !wiping_o && !jobs_unfinished_i;
-  assign append = append_i && !wiping_o && part_q != Closed;
-  assign word_complete = append && have_low_half_q;
+  assign word_complete = append_q && have_low_half_q;
 
   always_ff @(posedge clk_i) begin
     params_q <= params_of(sets_o[slot_q]);
@@ -74,6 +83,7 @@ module card_key_store
       RejectionKey: part_end_q <= 10'(RejectionKeyWord) | 10'(last_message_word(params_q.wide));
       default:      part_end_q <= {part_q == PublicB, last_row(params_q.wide)};
     endcase
+    part_ends_q <= addr_q == part_end_q;
 
     if (wiping_o) begin
       addr_q <= addr_q + 1;
@@ -83,13 +93,13 @@ module card_key_store
       end
     end
 
-    if (append) begin
+    if (append_q) begin
       have_low_half_q <= !have_low_half_q;
       low_half_q <= have_low_half_q ? '0 : data_i;
     end
     if (word_complete) begin
       addr_q <= addr_q + 1;
-      if (addr_q == part_end_q) begin
+      if (part_ends_q) begin
         unique case (part_q)
           Terms:        {part_q, addr_q} <= {RejectionKey, 10'(RejectionKeyWord)};
           RejectionKey: {part_q, addr_q} <= {PublicA, 10'h000};
@@ -102,11 +112,11 @@ module card_key_store
       end
     end
 
-    if (begin_wipe) begin
-      slot_q <= SlotBits'(named_slot);
-      loaded_o[SlotBits'(named_slot)] <= 1'b0;
-      sets_o[SlotBits'(named_slot)] <= set_e'(load.set);
-      part_q <= load_i ? Terms : Closed;
+    if (begin_wipe_q) begin
+      slot_q <= named_slot_q;
+      loaded_o[named_slot_q] <= 1'b0;
+      sets_o[named_slot_q] <= set_e'(load.set);
+      part_q <= begin_load_q ? Terms : Closed;
       wiping_o <= 1'b1;
       {addr_q, have_low_half_q, low_half_q} <= '0;
     end
@@ -148,7 +158,8 @@ module card_key_store
 
   card_ram #(.AddrBits(SlotBits + 7)) u_secret (
     .clk_i,
-    .write_i(write_secret_q), .write_addr_i({write_slot_q, write_addr_q[6:0]}), .write_data_i(word_q),
+    .write_i(write_secret_q), .write_addr_i({write_slot_q, write_addr_q[6:0]}),
+    .write_data_i(word_q),
     .read_addr_i(secret_addr_q), .read_data_o(secret_o)
   );
 endmodule

@@ -75,8 +75,12 @@ module keccak_f1600
 
   assign source = step_q < 25 ? Sources[step_q[4:0]] : '0;
 
-  card_delay #(.Width(3), .Cycles(3)) u_coarse (.clk_i, .data_i(source.rotation[5:3]), .data_o(coarse));
-  card_delay #(.Width(3), .Cycles(4)) u_fine (.clk_i, .data_i(source.rotation[2:0]), .data_o(fine));
+  card_delay #(.Width(3), .Cycles(3)) u_coarse (
+    .clk_i, .data_i(source.rotation[5:3]), .data_o(coarse)
+  );
+  card_delay #(.Width(3), .Cycles(4)) u_fine (
+    .clk_i, .data_i(source.rotation[2:0]), .data_o(fine)
+  );
 
   always_ff @(posedge clk_i) begin
     if (step_q == 0) begin
@@ -96,7 +100,9 @@ module keccak_f1600
   logic chi_valid, write_q;
   logic [4:0] chi_column_q;  // one-hot
 
-  card_delay #(.Cycles(7)) u_chi_valid (.clk_i, .data_i(running_q && step_q < 25), .data_o(chi_valid));
+  card_delay #(.Cycles(7)) u_chi_valid (
+    .clk_i, .data_i(running_q && step_q < 25), .data_o(chi_valid)
+  );
 
   assign next = chi_column_q[4] ? recent_q[6] : recent_q[1];
   assign after_next = |chi_column_q[4:3] ? recent_q[5] : recent_q[0];
@@ -130,7 +136,8 @@ module keccak_f1600
   // The number of rounds is even, so the state rests in bank 0.
   card_ram #(.AddrBits(6)) u_state (
     .clk_i,
-    .write_i(write_q), .write_addr_i({running_q && !round_q[0], write_lane_q}), .write_data_i(written_q),
+    .write_i(write_q), .write_addr_i({running_q && !round_q[0], write_lane_q}),
+    .write_data_i(written_q),
     .read_addr_i({round_q[0], running_q ? source.lane : read_addr_i}), .read_data_o
   );
 endmodule

@@ -6,7 +6,9 @@ module kemd_card
   import card_pkg::*;
   import card_regs_pkg::*;
 #(
+  // A multiple of 4, up to 512.
   parameter int Lanes = 80,
+  // A power of two, from 2 to 16.
   parameter int Slots = 8
 ) (
   input  logic        clk_i,
@@ -31,6 +33,10 @@ module kemd_card
   output logic [31:0] rdata_o,
   output logic [1:0]  rresp_o
 );
+  if (Lanes % 4 != 0 || !(Lanes inside {[4:512]}) || !(Slots inside {2, 4, 8, 16})) begin : g_check
+    $error("Lanes or Slots is out of range");
+  end
+
   logic [11:0] addr;
   logic write, whole_word;
   logic [31:0] data, read_data_q;
@@ -121,29 +127,36 @@ module kemd_card
     .result_write_o(result_write), .result_addr_o(result_addr), .result_o(result)
   );
 
-  error_e new_error_q, error_q;
+  error_e error_q;
   logic [31:0] session_q, cycles_q, busy_cycles_q;
 
   always_ff @(posedge clk_i) begin
     // There is one command at a time, so at most one of these is an error.
-    new_error_q <= error_e'(key_error | job_error | (command_q.bad ? ErrorBadWrite : ErrorNone));
-    if (error_q == ErrorNone) error_q <= new_error_q;
+    if (error_q == ErrorNone) begin
+      error_q <= command_q.bad ? ErrorBadWrite : error_e'(key_error | job_error);
+    end
     if (command_q.session) session_q <= data;
     cycles_q <= cycles_q + 1;
     if (engine_busy) busy_cycles_q <= busy_cycles_q + 1;
     if (!core_rst_nq) begin
-      {new_error_q, error_q} <= {ErrorNone, ErrorNone};
+      error_q <= ErrorNone;
       {session_q, cycles_q, busy_cycles_q} <= '0;
     end
   end
+
+  localparam config_t Config = '{slots: 8'(Slots), jobs: 8'(QueueDepth), lanes: 16'(Lanes)};
+
+  status_t status;
+  assign status = '{
+    wiping: wiping, done: done, error: 8'(error_q), loaded: 16'(loaded), default: '0
+  };
 
   always_ff @(posedge clk_i) begin
     unique case (addr) inside
       RegId:            read_data_q <= Magic;
       RegVersion:       read_data_q <= MapVersion;
-      RegConfig:        read_data_q <= config_t'{slots: 8'(Slots), jobs: 8'(QueueDepth), lanes: 16'(Lanes)};
-      RegStatus:
-        read_data_q <= status_t'{wiping: wiping, done: done, error: 8'(error_q), loaded: 16'(loaded), default: '0};
+      RegConfig:        read_data_q <= Config;
+      RegStatus:        read_data_q <= status;
       RegSession:       read_data_q <= session_q;
       RegCycles:        read_data_q <= cycles_q;
       RegBusyCycles:    read_data_q <= busy_cycles_q;

@@ -30,6 +30,8 @@ module ring_multiplier
   input  logic       term_write_i,
   input  logic [8:0] term_addr_i,
   input  term_t      term_i,
+  // Zeroes one term a cycle, and all of them in 512. Only between products.
+  input  logic       scrub_i,
 
   input  logic       start_i,
   // The product's rows, in order.
@@ -47,7 +49,7 @@ module ring_multiplier
   assign pass_ends = running_q && term_addr_q == weight_i;
 
   always_ff @(posedge clk_i) begin
-    term_addr_q <= running_q && !pass_ends ? term_addr_q + 1 : '0;
+    term_addr_q <= running_q && !pass_ends || scrub_i ? term_addr_q + 1 : '0;
     if (start_i) begin
       running_q <= 1'b1;
       pass_row_q <= '0;
@@ -63,7 +65,8 @@ module ring_multiplier
   term_t term;
   card_ram #(.Width($bits(term_t)), .AddrBits(9)) u_terms (
     .clk_i,
-    .write_i(term_write_i), .write_addr_i(term_addr_i), .write_data_i(term_i),
+    .write_i(term_write_i || scrub_i),
+    .write_addr_i(scrub_i ? term_addr_q : term_addr_i), .write_data_i(scrub_i ? '0 : term_i),
     .read_addr_i(term_addr_q), .read_data_o(term)
   );
 
@@ -72,7 +75,9 @@ module ring_multiplier
   logic [11:0] window_q;
   logic negative_q;
 
-  card_delay #(.Width(10), .Cycles(2)) u_first_row (.clk_i, .data_i(pass_row_q), .data_o(first_row));
+  card_delay #(.Width(10), .Cycles(2)) u_first_row (
+    .clk_i, .data_i(pass_row_q), .data_o(first_row)
+  );
 
   always_ff @(posedge clk_i) begin
     window_q <= {first_row, 2'b00} - 12'(term.position);

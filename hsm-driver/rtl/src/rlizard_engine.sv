@@ -84,7 +84,10 @@ module rlizard_engine
 
   assign ciphertext_addr_o = ring_reads_ciphertext ? ring_ciphertext_addr : hasher_ciphertext_addr;
   assign secret_addr_o = op_q == Decrypt ? ring_secret_addr : hasher_secret_addr;
-  always_ff @(posedge clk_i) message_addr_q <= state_q == CheckingC2 ? ring_message_addr : hasher_message_addr;
+
+  always_ff @(posedge clk_i) begin
+    message_addr_q <= state_q == CheckingC2 ? ring_message_addr : hasher_message_addr;
+  end
 
   logic decrypted_write, term_write, mismatch, sample_full;
   logic [4:0] decrypted_addr;
@@ -102,7 +105,10 @@ module rlizard_engine
     .clk_i, .rst_ni, .params_i(params_q),
     .op_i(op_q), .start_i(ring_start_q), .done_o(ring_done), .mismatch_o(mismatch),
     .term_write_i(term_write), .term_addr_i(term_addr), .term_i(term),
-    .ciphertext_read_o(ring_reads_ciphertext), .ciphertext_addr_o(ring_ciphertext_addr), .ciphertext_i,
+    // SEC_CM: KEY_WIPE. The multiplier's copy of s is gone in half the time of a slot's wipe.
+    .scrub_i(state_q == Idle),
+    .ciphertext_read_o(ring_reads_ciphertext),
+    .ciphertext_addr_o(ring_ciphertext_addr), .ciphertext_i,
     .public_addr_o, .public_i,
     .secret_addr_o(ring_secret_addr), .secret_i,
     .message_addr_o(ring_message_addr), .message_i(message),
@@ -121,7 +127,8 @@ module rlizard_engine
     .clk_i, .rst_ni, .params_i(params_q),
     .start_i(state_q == Decrypting && ring_done),
     .verdict_ready_i(state_q == Finishing), .reencrypted_i(sample_full && !mismatch), .done_o,
-    .ciphertext_free_i(!ring_reads_ciphertext), .ciphertext_addr_o(hasher_ciphertext_addr), .ciphertext_i,
+    .ciphertext_free_i(!ring_reads_ciphertext),
+    .ciphertext_addr_o(hasher_ciphertext_addr), .ciphertext_i,
     .message_addr_o(hasher_message_addr), .message_i(message),
     .secret_addr_o(hasher_secret_addr), .secret_i,
     .result_write_o, .result_addr_o, .result_o

@@ -26,6 +26,7 @@ module rlizard_ring
   input  logic        term_write_i,
   input  logic [8:0]  term_addr_i,
   input  term_t       term_i,
+  input  logic        scrub_i,
 
   // Read data follows its address by ReadCycles.
   output logic        ciphertext_read_o,
@@ -66,14 +67,17 @@ module rlizard_ring
   end
 
   assign second_half = asked_q.meet && op_i != CheckC1;
-  assign ciphertext_row = params_i.wide ? {second_half, asked_q.row} : {1'b0, second_half, asked_q.row[7:0]};
+  assign ciphertext_row = params_i.wide ? {second_half, asked_q.row}
+                                        : {1'b0, second_half, asked_q.row[7:0]};
   assign ciphertext_read_o = asked_q.meet || asked_q.load && op_i == Decrypt;
   assign ciphertext_addr_o = {1'b0, ciphertext_row >> params_i.byte_coeffs};
   assign public_addr_o = {op_i == CheckC2, asked_q.row};
   assign secret_addr_o = 7'(asked_q.row[7:2]);
   assign message_addr_o = asked_q.row[8:4];
 
-  card_delay #(.Width($bits(step_t)), .Cycles(ReadCycles)) u_arrived (.clk_i, .data_i(asked_q), .data_o(arrived));
+  card_delay #(.Width($bits(step_t)), .Cycles(ReadCycles)) u_arrived (
+    .clk_i, .data_i(asked_q), .data_o(arrived)
+  );
 
   // Unpack what arrived.
   logic [3:0][15:0] received_q;
@@ -115,7 +119,7 @@ module rlizard_ring
     .clk_i, .rst_ni, .wide_i(params_i.wide),
     .weight_i(op_i == Decrypt ? params_i.secret_weight : params_i.sample_weight),
     .operand_write_i(operand_write_q), .operand_addr_i(operand_addr_q), .operand_i(operand_q),
-    .term_write_i(term_write_q), .term_addr_i(term_addr_q), .term_i(term_q),
+    .term_write_i(term_write_q), .term_addr_i(term_addr_q), .term_i(term_q), .scrub_i,
     .start_i(multiply_q),
     .product_valid_o(product_valid), .product_addr_o(product_addr), .product_o(product)
   );
@@ -125,18 +129,24 @@ module rlizard_ring
   );
 
   // Meet the product. Decide and Round both add a constant and keep the top bits.
-  row_t biased_q;
+  row_t biased_q, rounded;
+  coeff_t bias;
   logic [3:0] differs_q, decided;
   logic compare_q;
 
+  assign bias = op_i == Decrypt ? Quarter : params_i.round_half;
+
   always_comb begin
-    for (int i = 0; i < 4; i++) decided[i] = 1'((biased_q[i] + received_q[i][15:4]) >> 11);
+    for (int i = 0; i < 4; i++) begin
+      decided[i] = 1'((biased_q[i] + received_q[i][15:4]) >> 11);
+      rounded[i] = (biased_q[i] & params_i.round_mask) ^ {message_bits_q[i], 11'b0};
+    end
   end
 
   always_ff @(posedge clk_i) begin
     for (int i = 0; i < 4; i++) begin
-      biased_q[i] <= product_beside_ciphertext[i] + (op_i == Decrypt ? Quarter : params_i.round_half);
-      differs_q[i] <= received_q[i] != {biased_q[i] & params_i.round_mask ^ {message_bits_q[i], 11'b0}, 4'b0};
+      biased_q[i] <= product_beside_ciphertext[i] + bias;
+      differs_q[i] <= received_q[i] != {rounded[i], 4'b0};
     end
 
     if (unpacked_q.meet) decrypted_o <= {decided, decrypted_o[63:4]};

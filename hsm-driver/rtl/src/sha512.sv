@@ -12,7 +12,7 @@ module sha512
 (
   input  logic  clk_i,
   input  logic  rst_ni,
-  // Begins a message.
+  // Begins a message, while idle.
   input  logic  start_i,
   // Its words, each with its first byte highest.
   input  logic  valid_i,
@@ -53,6 +53,10 @@ module sha512
 
   function automatic word_t rotr(word_t x, int bits);
     return x >> bits | x << (64 - bits);
+  endfunction
+
+  function automatic word_t sigma(word_t x, int first, int second, int shift);
+    return rotr(x, first) ^ rotr(x, second) ^ x >> shift;
   endfunction
 
   typedef enum logic [2:0] {Idle, Mix, Gather, Advance, Chain} state_e;
@@ -130,14 +134,27 @@ module sha512
       for (int i = 0; i < 15; i++) schedule_q[i] <= schedule_q[i+1];
       schedule_q[15] <= loading_q ? loaded : expanded_q;
     end
-    older_q <= schedule_q[0] + (rotr(schedule_q[1], 1) ^ rotr(schedule_q[1], 8) ^ schedule_q[1] >> 7);
-    newer_q <= schedule_q[9] + (rotr(schedule_q[14], 19) ^ rotr(schedule_q[14], 61) ^ schedule_q[14] >> 6);
+    // The last block holds secrets, and could be worked back from its schedule.
+    if (state_q == Idle) schedule_q <= '{default: '0};
+    older_q <= schedule_q[0] + sigma(schedule_q[1], 1, 8, 7);
+    newer_q <= schedule_q[9] + sigma(schedule_q[14], 19, 61, 6);
     expanded_q <= older_q + newer_q;
+  end
+
+  // The constants are in block RAM, which is slow enough to need a cycle to itself.
+  logic [6:0] next_round_q;
+  word_t fetched_q, constant_q;
+
+  always_ff @(posedge clk_i) begin
+    if (mixed) next_round_q <= next_round_q == 79 ? '0 : next_round_q + 1;
+    if (!rst_ni) next_round_q <= '0;
+    fetched_q <= RoundConstants[next_round_q];
+    constant_q <= fetched_q;
   end
 
   // The compression function.
   word_t working_q[8], a, b, c, d, e, f, g, h;
-  word_t constant_q, choice_q, t2_q, hk_q, t1_q, dw_q, t2w_q, chained_a, chained_e;
+  word_t choice_q, t2_q, hk_q, t1_q, dw_q, t2w_q, chained_a, chained_e;
 
   assign {a, b, c, d} = {working_q[0], working_q[1], working_q[2], working_q[3]};
   assign {e, f, g, h} = {working_q[4], working_q[5], working_q[6], working_q[7]};
@@ -145,7 +162,6 @@ module sha512
   assign chained_e = h + digest_o[7];
 
   always_ff @(posedge clk_i) begin
-    constant_q <= RoundConstants[round_q < 80 && !start_i ? round_q : '0];
     // Mix.
     choice_q <= (rotr(e, 14) ^ rotr(e, 18) ^ rotr(e, 41)) + (e & f ^ ~e & g);
     t2_q <= (rotr(a, 28) ^ rotr(a, 34) ^ rotr(a, 39)) + (a & b ^ a & c ^ b & c);

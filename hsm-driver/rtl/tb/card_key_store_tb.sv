@@ -8,7 +8,8 @@ module card_key_store_tb;
   localparam int KeyWrites = (2 * 256 + 256 + 8192) / 4;
   localparam int KeyCells = 1024 + 64 + 32;
 
-  logic clk_i = 0, rst_ni = 0, load_i = 0, wipe_i = 0, append_i = 0, jobs_unfinished_i = 0, wiping_o;
+  logic clk_i = 0, rst_ni = 0, load_i = 0, wipe_i = 0, append_i = 0;
+  logic jobs_unfinished_i = 0, wiping_o;
   logic [31:0] data_i;
   logic [1:0] loaded_o;
   logic [9:0] public_addr_i;
@@ -49,7 +50,7 @@ module card_key_store_tb;
       found += int'(public_o != 0) + int'(addr < 128 && secret_o != 0);
     end
     if (found != cells || loaded_o[slot] != loaded) begin
-      $fatal(1, "%s: slot %0d has %0d cells in use and loaded = %b", when, slot, found, loaded_o[slot]);
+      $fatal(1, "%s: slot %0d has %0d cells, loaded = %b", when, slot, found, loaded_o[slot]);
     end
   endtask
 

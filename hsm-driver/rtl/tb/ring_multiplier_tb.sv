@@ -25,7 +25,7 @@ module ring_multiplier_check #(
   import card_pkg::*;
 
   logic clk_i = 0, rst_ni = 0, wide_i, operand_write_i = 0, term_write_i = 0, start_i = 0;
-  logic product_valid_o;
+  logic scrub_i = 0, product_valid_o;
   logic [8:0] weight_i, operand_addr_i, term_addr_i, product_addr_o;
   row_t operand_i, product_o;
   term_t term_i;
@@ -38,7 +38,7 @@ module ring_multiplier_check #(
   // An extreme case has the largest coefficients, and terms at both ends of the ring.
   task automatic load(int n, int weight, bit extreme);
     {wide_i, weight_i} = {n == 2048, 9'(weight)};
-    for (int i = 0; i < n; i++) {operand[i], expected[i]} = {extreme ? 12'hfff : 12'($urandom), 12'h0};
+    foreach (operand[i]) {operand[i], expected[i]} = {extreme ? 12'hfff : 12'($urandom), 12'h0};
 
     for (int row = 0; row < n / 4; row++) begin
       for (int i = 0; i < 4; i++) operand_i[i] = operand[4*row+i];
@@ -81,7 +81,19 @@ module ring_multiplier_check #(
       multiply(n, cycles[extreme]);
     end
     if (cycles[0] != cycles[1]) $fatal(1, "%0d lanes: the time depends on the data", Lanes);
-    $display("ring_multiplier: %0d lanes, n = %0d, weight %0d: %0d cycles", Lanes, n, weight, cycles[0]);
+    $display("ring_multiplier: %0d lanes, n %0d, weight %0d: %0d cycles",
+             Lanes, n, weight, cycles[0]);
+  endtask
+
+  // A zeroed term stands for +1.
+  task automatic check_scrub();
+    int cycles;
+    load(1024, 511, 0);
+    scrub_i = 1;
+    repeat (512) @(negedge clk_i);
+    scrub_i = 0;
+    @(negedge clk_i) foreach (expected[i]) expected[i] = 511 * operand[i];
+    multiply(1024, cycles);
   endtask
 
   initial begin
@@ -92,6 +104,7 @@ module ring_multiplier_check #(
     if (Lanes > 4) begin
       check(1024, 264);
       check(2048, 256);
+      check_scrub();
     end
     passed_o = 1;
   end

@@ -13,7 +13,8 @@ module sha512_tb;
     word_t word;
 
     file = $fopen("sha512.txt", "r");
-    @(negedge clk_i) rst_ni = 1;
+    repeat (32) @(negedge clk_i);
+    rst_ni = 1;
     for (cases = 0; $fscanf(file, "%h", words) == 1; cases++) begin
       start_i = 1;
       @(negedge clk_i) start_i = 0;
