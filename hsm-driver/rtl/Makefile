@@ -23,8 +23,8 @@ benches: $(BENCHES:%=$(OUT)/%) $(OUT)/sha512.txt $(OUT)/tuplehash256.txt
 
 $(OUT)/%_tb: tb/%_tb.sv $(SOURCES)
 	@mkdir -p $(OUT)
-	$(VERILATOR) --binary -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0' --Mdir $@.obj -o $@ \
-		--top $*_tb $(SOURCES) $<
+	$(VERILATOR) --binary -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0' \
+		--Mdir $@.obj -o $@ --top $*_tb $(SOURCES) $<
 
 $(OUT)/%.txt: tb/hash_vectors.py
 	@mkdir -p $(OUT)
