@@ -39,6 +39,18 @@ pub enum Error {
     /// A sampler stopped short: the machine or the random source is faulty.
     #[error("a sampler stopped short; the machine or the random source is faulty")]
     Fault,
+    /// The algorithm has no encryption scheme of the kind asked for.
+    #[cfg(feature = "encryption")]
+    #[error("{0} has no such encryption scheme")]
+    NoSuchEncryption(Algorithm),
+    /// A ciphertext of Lizard.CCA or RLizard.CCA was refused. The cause is never told.
+    #[cfg(feature = "encryption")]
+    #[error("decryption failed")]
+    Decryption,
+    /// A homomorphic sum has, or would have, more additions behind it than decryption can bear.
+    #[cfg(feature = "encryption")]
+    #[error("a ciphertext bears at most 100 homomorphic additions")]
+    AdditionBudget,
     /// A computation gave a wrong answer: the machine or the build is faulty.
     #[error("{0} failed its known-answer self-test")]
     SelfTest(Algorithm),

@@ -149,7 +149,8 @@ pub(crate) fn per_key<'k, K: ?Sized, T>(
     keys.iter().map(|&key| part(key)).collect()
 }
 
-fn restore<T: Prepared>(key: &dyn Prepared) -> &T {
+/// A key as the type that its scheme prepared.
+pub(crate) fn restore<T: Prepared>(key: &dyn Prepared) -> &T {
     (key as &dyn Any)
         .downcast_ref()
         .expect("a key is stored beside the algorithm that prepared it")

@@ -23,6 +23,8 @@ mod buffer;
 mod catalog;
 mod codes;
 mod ct;
+#[cfg(feature = "encryption")]
+pub mod encryption;
 mod error;
 mod guard;
 pub mod kat;

@@ -82,16 +82,20 @@ kernels! {
     /// cut into panels of [`PANEL`] columns, each stored by rows. `out` is stored by rows.
     fn matrix::matrix_product(left: &[i16], right: &[i16], depth: usize, out: &mut [i16]);
 
+    /// Like [`Avx2::matrix_product`] but faster, for a `left` of 0, 1 and -1 with a multiple of 16
+    /// rows and an even `depth`. It overwrites `out`, and `scratch`, which is half as long as `left`.
+    fn ternary::ternary_product(left: &[i16], right: &[i16], depth: usize, out: &mut [i16], scratch: &mut [i16]);
+
     /// Fills `out` (256, 512, 1024 or 2048 long) from the first `weight` candidates that name
     /// distinct positions in it. A candidate is a position, plus [`NEGATIVE`] for -1, or [`SKIP`].
     fn sampler::fixed_weight(candidates: &[u16], weight: usize, out: &mut [i16]) -> Sampled;
 
     /// Like [`Avx2::fixed_weight`], but steps on by three candidates after an acceptance and by two
-    /// after a refusal, and also starts afresh at candidate `restart`, a multiple of three.
+    /// after a refusal, and also starts afresh at candidate `restart`.
     ///
-    /// `candidates` and `out` hold `count` rows each. A row of candidates is one longer than a
-    /// multiple of three, and a row of `out` is 256, 512 or 1024 long and holds every position.
-    fn sampler::fixed_weight_walk(count: usize, candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]);
+    /// `restart` and the number of candidates, less a spare one at the end, are multiples of
+    /// [`WALK_BLOCK`]. `out` is 256, 512 or 1024 long and holds every position.
+    fn sampler::fixed_weight_walk(candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]);
 
     /// `out[i]` = bit i of `plus` − bit i of `minus`, low bit first, for a multiple of 16 entries.
     fn bits::bit_difference(plus: &[u8], minus: &[u8], out: &mut [i16]);
@@ -126,6 +130,8 @@ pub struct Sampled {
 pub const NEGATIVE: u16 = 1 << 15;
 /// A candidate that is always refused.
 pub const SKIP: u16 = 1 << 14;
+/// The candidates that [`Avx2::fixed_weight_walk`] takes at a time.
+pub const WALK_BLOCK: usize = 15;
 /// The width of a panel of a right-hand matrix.
 pub const PANEL: usize = 32;
 /// The largest coefficient of a product that [`Avx2::ring_product`] recovers exactly.

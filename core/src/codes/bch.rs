@@ -69,13 +69,15 @@ fn berlekamp_massey(syndromes: &[u16]) -> Polynomial {
     let (mut locator, mut shifted): (Polynomial, Polynomial) = ([0; 32], [0; 32]);
     // `shifted` is y·B.
     (locator[0], shifted[1]) = (1, 1);
+    // Hidden from the optimiser, which turns a product with a known single bit into a branch.
+    let bits = std::hint::black_box(from_fn(|bit| 1 << bit));
     let (mut gamma, mut len) = (1, 0u16);
 
     for i in 0..T {
         let window = &padded[2 * T - 1 - 2 * i..][..32];
         let mut delta = 0;
         for j in 0..32 {
-            delta ^= wide_product(locator[j], window[j]);
+            delta ^= wide_product(locator[j], window[j], &bits);
         }
         let delta = reduce(delta);
         let grow = Mask::nonzero(delta) & !Mask::less(i as u16, len);
@@ -83,8 +85,9 @@ fn berlekamp_massey(syndromes: &[u16]) -> Polynomial {
         let mut next_shifted = [0; 34];
         for j in 0..32 {
             next_shifted[j + 2] = grow.select(locator[j], shifted[j]);
-            locator[j] = reduce(wide_product(locator[j], gamma) ^ wide_product(shifted[j], delta))
-                & degree_limit[j];
+            locator[j] = reduce(
+                wide_product(locator[j], gamma, &bits) ^ wide_product(shifted[j], delta, &bits),
+            ) & degree_limit[j];
         }
         shifted.copy_from_slice(&next_shifted[..32]);
         gamma = grow.select(delta, gamma);
@@ -109,15 +112,13 @@ fn roots(backend: Backend, locator: &Polynomial) -> [u8; 32] {
     }))
 }
 
-/// A product of field elements, in 16 bits and not yet reduced.
+/// A product of field elements, in 16 bits and not yet reduced. `bits` are 1, 2, ..., 128.
 #[inline(always)]
-fn wide_product(a: u16, b: u16) -> u16 {
+fn wide_product(a: u16, b: u16, bits: &[u16; 8]) -> u16 {
     let times_alpha = (a << 1) ^ (a >> 8).wrapping_mul(FIELD);
-    let mut product = times_alpha.wrapping_mul(b >> 1 & 0x80);
-    for bit in 0..8 {
-        product ^= a.wrapping_mul(b & 1 << bit);
-    }
-    product
+    let top = times_alpha.wrapping_mul(b >> 1 & bits[7]);
+    bits.iter()
+        .fold(top, |product, bit| product ^ a.wrapping_mul(b & bit))
 }
 
 #[inline(always)]

@@ -40,7 +40,7 @@ impl Panels {
             padded[..left.len()].copy_from_slice(left);
             return self.multiply(backend, &padded);
         }
-        let mut out = Rows::new(left.len() / self.rows, self.values.len() / self.rows);
+        let mut out = self.product_for(left);
         if let Some(avx2) = backend.0 {
             avx2.matrix_product(left, &self.values, self.rows, out.flat_mut());
             return out;
@@ -57,6 +57,30 @@ impl Panels {
             }
         }
         out
+    }
+
+    /// [`multiply`](Self::multiply) for a `left` of 0, 1 and -1, which is faster the taller it is.
+    pub(crate) fn multiply_ternary(&self, backend: Backend, left: &[i16]) -> Rows<i16> {
+        match backend.0 {
+            Some(avx2)
+                if self.rows.is_multiple_of(2) && left.len().is_multiple_of(16 * self.rows) =>
+            {
+                let mut out = self.product_for(left);
+                avx2.ternary_product(
+                    left,
+                    &self.values,
+                    self.rows,
+                    out.flat_mut(),
+                    &mut Buffer::new(left.len() / 2),
+                );
+                out
+            }
+            _ => self.multiply(backend, left),
+        }
+    }
+
+    fn product_for(&self, left: &[i16]) -> Rows<i16> {
+        Rows::new(left.len() / self.rows, self.values.len() / self.rows)
     }
 }
 

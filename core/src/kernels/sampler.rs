@@ -2,10 +2,10 @@
 //!
 //! A candidate is a position, plus [`NEGATIVE`] if it stands for -1, or [`SKIP`].
 
-pub(crate) use kemd_avx2::{NEGATIVE, SKIP, Sampled};
+pub(crate) use kemd_avx2::{NEGATIVE, SKIP, Sampled, WALK_BLOCK};
 
 use crate::Backend;
-use crate::buffer::{Buffer, Rows};
+use crate::buffer::Buffer;
 use crate::ct::Mask;
 
 /// The candidate for `position` that is +1 if the lowest bit of `sign` is set, and otherwise -1.
@@ -37,28 +37,22 @@ pub(crate) fn fixed_weight(
     }
 }
 
-/// For each row, fills `n` entries by a [`Ternary::walk`] over its candidates that starts afresh at
-/// `restart`. That and the length of a row, less one spare entry, are multiples of three.
+/// Fills `out` by a [`Ternary::walk`] over the candidates that starts afresh at `restart`. That and
+/// the number of candidates, less a spare one at the end, are multiples of [`WALK_BLOCK`].
 pub(crate) fn fixed_weight_walk(
     backend: Backend,
-    candidates: &Rows<u16>,
+    candidates: &[u16],
     restart: usize,
     weight: usize,
-    n: usize,
-) -> Rows<i16> {
-    let count = candidates.count();
+    out: &mut [i16],
+) {
     if let Some(avx2) = backend.0 {
-        let mut out = Rows::new(count, n);
-        avx2.fixed_weight_walk(count, candidates.flat(), restart, weight, out.flat_mut());
-        return out;
+        return avx2.fixed_weight_walk(candidates, restart, weight, out);
     }
-    Rows::build(count, n, |i, out| {
-        let mut vector = Ternary::new(n, weight);
-        let (first, second) = candidates[i][..candidates[i].len() - 1].split_at(restart);
-        vector.walk(first);
-        vector.walk(second);
-        vector.write(out);
-    })
+    let mut vector = Ternary::new(out.len(), weight);
+    vector.walk(&candidates[..restart]);
+    vector.walk(&candidates[restart..candidates.len() - 1]);
+    vector.write(out);
 }
 
 /// A vector being filled, as two bitmaps that every step reads and writes in full.

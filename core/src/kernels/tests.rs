@@ -6,8 +6,7 @@ use super::bits;
 use super::hash::{SHA3_256, SHA3_512, SHAKE256, sha512_little_endian};
 use super::matrix::Panels;
 use super::ring::{Factor, Multiplier, fits};
-use super::sampler::{self, NEGATIVE, SKIP};
-use crate::buffer::Rows;
+use super::sampler::{self, NEGATIVE, SKIP, WALK_BLOCK};
 use crate::testing::{Seeded, backends};
 
 #[test]
@@ -67,22 +66,33 @@ fn ring_products_are_exact_up_to_the_bound() {
 #[test]
 fn matrix_products_match_the_definition() {
     let mut random = Seeded(4);
-    for (rows, depth, columns) in [(1, 1, 1), (4, 128, 32), (16, 300, 70), (21, 129, 33)] {
+    for (rows, depth, columns) in [
+        (1, 1, 1),
+        (16, 128, 32),
+        (16, 302, 70),
+        (21, 129, 33),
+        (144, 66, 40),
+    ] {
         let mut entries = |len| {
             (0..len)
                 .map(|_| random.below(1 << 16) as i16)
                 .collect::<Vec<_>>()
         };
-        let (left, right) = (entries(rows * depth), entries(depth * columns));
+        let (dense, right) = (entries(rows * depth), entries(depth * columns));
+        let ternary: Vec<_> = dense.iter().map(|entry| entry.rem_euclid(3) - 1).collect();
         let panels = Panels::new(depth, columns, |k, row| {
             row.copy_from_slice(&right[k * columns..][..columns])
         });
         for backend in backends() {
-            let product = panels.multiply(backend, &left);
-            for (i, j) in (0..rows * columns).map(|at| (at / columns, at % columns)) {
-                let terms =
-                    (0..depth).map(|k| left[i * depth + k].wrapping_mul(right[k * columns + j]));
-                assert_eq!(product[i][j], terms.fold(0, i16::wrapping_add));
+            for (left, product) in [
+                (&dense, panels.multiply(backend, &dense)),
+                (&ternary, panels.multiply_ternary(backend, &ternary)),
+            ] {
+                for (i, j) in (0..rows * columns).map(|at| (at / columns, at % columns)) {
+                    let terms = (0..depth)
+                        .map(|k| left[i * depth + k].wrapping_mul(right[k * columns + j]));
+                    assert_eq!(product[i][j], terms.fold(0, i16::wrapping_add));
+                }
             }
         }
     }
@@ -159,25 +169,22 @@ fn the_fixed_weight_sampler_matches_the_early_exit_loop() {
 #[test]
 fn the_walking_sampler_matches_the_early_exit_loop() {
     let mut random = Seeded(7);
-    for trial in 0..150 {
-        let (n, count, weight) = (256 << (trial % 3), 1 + trial % 8, 1 + random.below(128));
-        let (restart, len) = (3 * random.below(100), 400);
-        let rows = Rows::build(count, len, |_, row| {
-            row.copy_from_slice(&candidates(&mut random, n, len))
-        });
-        for backend in backends() {
-            let vectors = sampler::fixed_weight_walk(backend, &rows, restart, weight, n);
-            for i in 0..count {
-                let (mut expected, mut missing) = (vec![0; n], weight);
-                for run in [&rows[i][..restart], &rows[i][restart..len - 1]] {
-                    let mut at = 0;
-                    while missing > 0 && at < run.len() {
-                        let placed = usize::from(place(&mut expected, run[at]));
-                        (at, missing) = (at + 2 + placed, missing - placed);
-                    }
-                }
-                assert_eq!(vectors[i], expected, "trial {trial} on {backend}");
+    for trial in 0..600 {
+        let (n, weight) = (256 << (trial % 3), 1 + random.below(128));
+        let (restart, len) = (WALK_BLOCK * random.below(20), WALK_BLOCK * 27);
+        let candidates = candidates(&mut random, n, len + 1);
+        let (mut expected, mut missing) = (vec![0; n], weight);
+        for run in [&candidates[..restart], &candidates[restart..len]] {
+            let mut at = 0;
+            while missing > 0 && at < run.len() {
+                let placed = usize::from(place(&mut expected, run[at]));
+                (at, missing) = (at + 2 + placed, missing - placed);
             }
+        }
+        for backend in backends() {
+            let mut vector = vec![7; n];
+            sampler::fixed_weight_walk(backend, &candidates, restart, weight, &mut vector);
+            assert_eq!(vector, expected, "trial {trial} on {backend}");
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::kem::{Kem, Prepared, per_key};
 use crate::kernels::bits;
 use crate::kernels::hash::{SHA3_256, SHA3_512, SHAKE256, Sponge};
 use crate::kernels::ring::Factor;
-use crate::kernels::sampler::{self, SKIP, Ternary, candidate};
+use crate::kernels::sampler::{self, SKIP, Ternary, WALK_BLOCK, candidate};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret, guard};
 
@@ -48,7 +48,7 @@ pub(crate) struct PublicKey {
 
 pub(crate) struct PrivateKey {
     s: Factor,
-    offset: Buffer<i16>,
+    pub(crate) offset: Buffer<i16>,
     u: Buffer<u8>,
     public: PublicKey,
 }
@@ -78,16 +78,17 @@ impl LizarMong {
             c1_bits,
             c2_bits,
         } = self.shape;
-        let rs = self.sample_r(backend, coins);
+        let candidates = self.r_candidates(backend, coins);
         let mut ring = self.shape.multiplier(backend);
-        let mut message = Buffer::new(n);
+        let mut small = Buffer::new(n);
         let round_c2 = round(c2_bits);
         Rows::build(keys.len(), 2 * n, |i, ciphertext| {
             let (c1, c2) = ciphertext.split_at_mut(n);
-            let r = ring.load(&rs[i]);
+            sampler::fixed_weight_walk(backend, &candidates[i], RESTART, WEIGHT, &mut small);
+            let r = ring.load(&small);
             backend.map(c1, r.times(&keys[i].a), round(c1_bits));
-            bits::masks(backend, &words[i], &mut message);
-            backend.zip(c2, r.times(&keys[i].b), &message, move |br, bit| {
+            bits::masks(backend, &words[i], &mut small);
+            backend.zip(c2, r.times(&keys[i].b), &small, move |br, bit| {
                 round_c2(br ^ (bit & 128))
             });
         })
@@ -127,18 +128,17 @@ impl LizarMong {
             })
     }
 
-    fn sample_r(&self, backend: Backend, seeds: &Rows) -> Rows<i16> {
+    /// The candidates for r from each seed: two blocks, each padded for the walk.
+    fn r_candidates(&self, backend: Backend, seeds: &Rows) -> Rows<u16> {
         let count = seeds.count();
         let first = SHAKE256.each(backend, count, BLOCK_LEN, |i| [&seeds[i]]);
         let second = SHAKE256.each(backend, count, self.refill, |i| [&first[i]]);
-        let restart = STARTS.next_multiple_of(3);
-        let len = restart + (self.refill - 2).next_multiple_of(3) + 1;
-        let candidates = Rows::build(count, len, |i, out| {
+        let len = RESTART + (self.refill - 2).next_multiple_of(WALK_BLOCK) + 1;
+        Rows::build(count, len, |i, out| {
             out.fill(SKIP);
             self.candidates(backend, &first[i], &mut out[..STARTS]);
-            self.candidates(backend, &second[i], &mut out[restart..][..self.refill - 2]);
-        });
-        sampler::fixed_weight_walk(backend, &candidates, restart, WEIGHT, self.shape.n)
+            self.candidates(backend, &second[i], &mut out[RESTART..][..self.refill - 2]);
+        })
     }
 
     fn sample_s(&self, backend: Backend, random: &mut dyn Random) -> Result<Buffer<i16>, Error> {
@@ -287,6 +287,8 @@ const WEIGHT: usize = 128;
 const BLOCK_LEN: usize = 512;
 /// A candidate starts only in the first 509 bytes of a block.
 const STARTS: usize = 509;
+/// Where the candidates of the second block begin.
+const RESTART: usize = STARTS.next_multiple_of(WALK_BLOCK);
 
 #[cfg(test)]
 mod tests {
@@ -306,8 +308,11 @@ mod tests {
         };
         for case in cases(&vectors("lizarmong/sampler-refill.json"), "cases") {
             for backend in backends() {
-                let r = crowded.sample_r(backend, &Rows::copy_of(&[&bytes(case, "delta")]));
-                assert!(r[0].iter().map(|&entry| entry as u8).eq(bytes(case, "r")));
+                let candidates =
+                    crowded.r_candidates(backend, &Rows::copy_of(&[&bytes(case, "delta")]));
+                let mut r = [0; 256];
+                sampler::fixed_weight_walk(backend, &candidates[0], RESTART, WEIGHT, &mut r);
+                assert_eq!(r.map(|entry| entry as u8)[..], bytes(case, "r"));
             }
         }
     }

@@ -87,7 +87,7 @@ pub(crate) struct Tiger {
     secret: Hwt,
     e1: Hwt,
     e2: Hwt,
-    pub(crate) code: Xef,
+    code: Xef,
 }
 
 pub(crate) struct PublicKey {
@@ -98,12 +98,16 @@ pub(crate) struct PublicKey {
 
 pub(crate) struct PrivateKey {
     s: Factor,
-    offset: Buffer<i16>,
+    pub(crate) offset: Buffer<i16>,
     u: Buffer<u8>,
     public: PublicKey,
 }
 
 impl Tiger {
+    pub(crate) const fn message_len(&self) -> usize {
+        self.code.message_len()
+    }
+
     pub(crate) fn encode(&self, messages: &Rows) -> Rows {
         Rows::build(messages.count(), self.shape.n / 16, |i, word| {
             self.code.encode(&messages[i], word)
@@ -169,7 +173,7 @@ impl Tiger {
     }
 
     pub(crate) fn decode(&self, words: &Rows) -> Rows {
-        Rows::build(words.count(), self.code.message_len(), |i, message| {
+        Rows::build(words.count(), self.message_len(), |i, message| {
             self.code.decode(&words[i], message)
         })
     }
@@ -198,7 +202,7 @@ impl Kem for Tiger {
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
         let (n, weight, width) = (self.shape.n, self.secret.weight, self.position_bits());
         let (seed_a, seed_s) = (draw(random, 32)?, draw(random, 32)?);
-        let u = draw(random, self.code.message_len())?;
+        let u = draw(random, self.message_len())?;
 
         let candidates = self
             .secret
@@ -248,7 +252,7 @@ impl Kem for Tiger {
     ) -> Result<(PrivateKey, Option<Vec<u8>>), Error> {
         let (n, weight, width) = (self.shape.n, self.secret.weight, self.position_bits());
         let (packed, rest) = bytes.split_at(weight * width / 8);
-        let (plus, (u, public)) = (rest[0], rest[1..].split_at(self.code.message_len()));
+        let (plus, (u, public)) = (rest[0], rest[1..].split_at(self.message_len()));
 
         let bit = |at: usize| u16::from(packed[at / 8] >> (7 - at % 8) & 1);
         let list = Buffer::collect(
@@ -281,7 +285,7 @@ impl Kem for Tiger {
         key: &PublicKey,
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
-        let delta = Rows::copy_of(&[&draw(random, self.code.message_len())?]);
+        let delta = Rows::copy_of(&[&draw(random, self.message_len())?]);
         let ciphertext = self
             .shape
             .pack(&self.encrypt(backend, &[key], &self.encode(&delta), &delta)[0]);

@@ -16,4 +16,5 @@ pub(crate) mod matrix;
 pub(crate) mod ring;
 pub(crate) mod sampler;
 pub(crate) mod sha512;
+pub(crate) mod ternary;
 pub(crate) mod vector;

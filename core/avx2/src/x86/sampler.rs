@@ -6,8 +6,8 @@
 use std::arch::x86_64::*;
 
 use super::bits::bit_difference;
-use super::vector::{load_word, opaque, store};
-use crate::{NEGATIVE, SKIP, Sampled};
+use super::vector::{load, opaque, store};
+use crate::{NEGATIVE, SKIP, Sampled, WALK_BLOCK};
 
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 pub(crate) fn fixed_weight(candidates: &[u16], weight: usize, out: &mut [i16]) -> Sampled {
@@ -22,30 +22,17 @@ pub(crate) fn fixed_weight(candidates: &[u16], weight: usize, out: &mut [i16]) -
 
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 pub(crate) fn fixed_weight_walk(
-    count: usize,
     candidates: &[u16],
     restart: usize,
     weight: usize,
     out: &mut [i16],
 ) {
-    let (len, n) = (candidates.len() / count, out.len() / count);
-    assert!(len % 3 == 1 && restart.is_multiple_of(3));
-    // A walk is one long chain of dependent steps, so four at once take little longer than one.
-    let mut done = 0;
-    while done < count {
-        let lanes = if count - done >= 4 { 4 } else { 1 };
-        let candidates = &candidates[done * len..][..lanes * len];
-        let out = &mut out[done * n..][..lanes * n];
-        match (n, lanes) {
-            (256, 1) => walk::<1, 1>(candidates, restart, weight, out),
-            (256, _) => walk::<1, 4>(candidates, restart, weight, out),
-            (512, 1) => walk::<2, 1>(candidates, restart, weight, out),
-            (512, _) => walk::<2, 4>(candidates, restart, weight, out),
-            (1024, 1) => walk::<4, 1>(candidates, restart, weight, out),
-            (1024, _) => walk::<4, 4>(candidates, restart, weight, out),
-            _ => panic!("no sampler of dimension {n}"),
-        }
-        done += lanes;
+    assert!(candidates.len() % WALK_BLOCK == 1 && restart.is_multiple_of(WALK_BLOCK));
+    match out.len() {
+        256 => walk::<1>(candidates, restart, weight, out),
+        512 => walk::<2>(candidates, restart, weight, out),
+        1024 => walk::<4>(candidates, restart, weight, out),
+        n => panic!("no sampler of dimension {n}"),
     }
 }
 
@@ -81,40 +68,42 @@ fn in_order<const V: usize>(candidates: &[u16], weight: usize, out: &mut [i16]) 
     Sampled { used, missing }
 }
 
-/// `L` walks, three candidates a round. A round accepts at most one, so all three can be looked up
-/// at once.
+/// Each step of a walk depends on the one before, and a trip from vector registers to scalar ones
+/// and back is slow. So the bitmap is consulted once for a block of candidates, and collisions
+/// within the block are settled from comparisons that do not depend on the walk.
 #[target_feature(enable = "avx2,bmi1,bmi2")]
-fn walk<const V: usize, const L: usize>(
-    candidates: &[u16],
-    restart: usize,
-    weight: usize,
-    out: &mut [i16],
-) {
-    let len = candidates.len() / L;
-    let mut vectors = [Ternary::<V>::new(); L];
-    let mut missing = [weight as u32; L];
-    // One bit for the place in the round where the walk arrives.
-    let mut arrival = [1; L];
-    for first in (0..len / 3).map(|round| 3 * round) {
-        if first == restart {
-            arrival = [1; L];
+fn walk<const V: usize>(candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]) {
+    let mut vector = Ternary::<V>::new();
+    let mut missing = weight as u32;
+    // Masks: whether the walk arrives at this candidate, at the next, or at the one after.
+    let mut arrives = [!0, 0, 0];
+    for (index, block) in candidates.windows(16).step_by(WALK_BLOCK).enumerate() {
+        if index * WALK_BLOCK == restart {
+            arrives = [!0, 0, 0];
         }
-        for lane in 0..L {
-            let three = load_word(&candidates[lane * len + first..]) << 16 >> 16;
-            let taken = vectors[lane].taken(three);
-            let visited = arrival[lane] | (arrival[lane] & taken & 1) << 2;
-            let accepted = visited & !taken;
-            arrival[lane] = accepted | (visited & taken) >> 1;
-
-            let accepted = accepted & opaque(is_nonzero(missing[lane])).wrapping_neg();
-            missing[lane] -= is_nonzero(accepted);
-            let choices = three | u64::from(SKIP) << 48;
-            vectors[lane].insert((choices >> (16 * (accepted | 8).trailing_zeros())) as u16);
-        }
+        let positions = _mm256_slli_epi16::<1>(load(block));
+        let mut taken = vector.taken(load(block));
+        unroll!(triple in [0, 1, 2, 3, 4] {
+            // An acceptance steps over two candidates, so a triple holds at most one.
+            let (mut chosen, mut any) = (0, 0);
+            unroll!(within in [0, 1, 2] {
+                let at = 3 * triple + within;
+                let refused = arrives[0] & opaque(((taken << (30 - 2 * at)) as i32 >> 31) as u32);
+                let accepted = arrives[0] ^ refused;
+                if at + 3 < WALK_BLOCK {
+                    let position = _mm256_slli_epi16::<1>(_mm256_set1_epi16(block[at] as i16));
+                    taken |= arrives[0] & _mm256_movemask_epi8(_mm256_cmpeq_epi16(positions, position)) as u32;
+                }
+                arrives = [arrives[1], arrives[2] | refused, accepted];
+                chosen |= accepted & u32::from(block[at]);
+                any |= accepted;
+            });
+            let placed = any & opaque((missing.wrapping_neg() as i32 >> 31) as u32);
+            missing = missing.wrapping_add(placed);
+            vector.insert(chosen as u16 | (SKIP & !placed as u16));
+        });
     }
-    for (vector, out) in vectors.iter().zip(out.chunks_mut(256 * V)) {
-        vector.write(out);
-    }
+    vector.write(out);
 }
 
 /// A vector of 256·`V` entries. A sign counts only where the support is set.
@@ -157,24 +146,32 @@ impl<const V: usize> Ternary<V> {
         placed
     }
 
-    /// One bit for each of four packed candidates that would be refused. `V` is at most 4.
+    /// Bit 2i + 1 says whether the i-th of 16 candidates would be refused. `V` is at most 4.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn taken(&self, candidates: u64) -> u32 {
-        let candidates = _mm256_cvtepu16_epi32(_mm_cvtsi64_si128(candidates as i64));
-        let index = _mm256_srli_epi32::<5>(candidates);
-        let word =
-            |v: usize| _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(self.support[v % V], index));
-        let bit_8 = _mm256_castsi256_ps(_mm256_slli_epi32::<23>(candidates));
-        let bit_9 = _mm256_castsi256_ps(_mm256_slli_epi32::<22>(candidates));
-        let mut words = _mm256_blendv_ps(word(0), word(1), bit_8);
-        if V > 2 {
-            words = _mm256_blendv_ps(words, _mm256_blendv_ps(word(2), word(3), bit_8), bit_9);
-        }
-        let to_top = _mm256_andnot_si256(candidates, _mm256_set1_epi32(31));
-        let set = _mm256_sllv_epi32(_mm256_castps_si256(words), to_top);
-        let skipped = _mm256_slli_epi32::<{ SKIP.leading_zeros() as i32 + 16 }>(candidates);
-        _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_or_si256(set, skipped))) as u32
+    fn taken(&self, candidates: __m256i) -> u32 {
+        // For the candidate in the low half of each 32-bit lane, its bit at the top of the lane.
+        let look_up = |candidates| {
+            let index = _mm256_srli_epi32::<5>(candidates);
+            let word = |v: usize| {
+                _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(self.support[v % V], index))
+            };
+            let bit_8 = _mm256_castsi256_ps(_mm256_slli_epi32::<23>(candidates));
+            let bit_9 = _mm256_castsi256_ps(_mm256_slli_epi32::<22>(candidates));
+            let mut words = _mm256_blendv_ps(word(0), word(1), bit_8);
+            if V > 2 {
+                words = _mm256_blendv_ps(words, _mm256_blendv_ps(word(2), word(3), bit_8), bit_9);
+            }
+            let to_top = _mm256_andnot_si256(candidates, _mm256_set1_epi32(31));
+            _mm256_sllv_epi32(_mm256_castps_si256(words), to_top)
+        };
+        let even = _mm256_srli_epi32::<16>(look_up(candidates));
+        let odd = look_up(_mm256_srli_epi32::<16>(candidates));
+        let skipped = _mm256_slli_epi16::<{ SKIP.leading_zeros() as i32 }>(candidates);
+        _mm256_movemask_epi8(_mm256_or_si256(
+            _mm256_blend_epi16::<0xaa>(even, odd),
+            skipped,
+        )) as u32
     }
 
     #[inline]

@@ -34,7 +34,7 @@ pub(super) fn load_half<T: Integer>(values: &[T]) -> __m128i {
 
 /// The first 8 bytes of `values`.
 #[inline]
-pub(super) fn load_word<T: Integer>(values: &[T]) -> u64 {
+fn load_word<T: Integer>(values: &[T]) -> u64 {
     assert!(size_of_val(values) >= 8);
     // SAFETY: 8 bytes are readable, and the read needs no alignment.
     unsafe { values.as_ptr().cast::<u64>().read_unaligned() }

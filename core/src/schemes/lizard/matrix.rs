@@ -4,7 +4,7 @@ use zeroize::Zeroizing;
 
 use super::sampling::{Expand, Noise};
 use super::{Lattice, Lizard, Modulus};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Rows};
 use crate::ct::Mask;
 use crate::kernels::matrix::Panels;
 use crate::kernels::sampler;
@@ -163,6 +163,11 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    /// The length of S ‖ t.
+    pub(crate) fn secret_key_len(&self) -> usize {
+        self.n * self.l1 + self.l1 * self.l2 / 8
+    }
+
     fn secret(&self, entries: &[i16]) -> Panels {
         Panels::new(self.n, self.l1, |i, row| {
             row.copy_from_slice(&entries[i * self.l1..][..self.l1])
@@ -174,7 +179,6 @@ impl Lattice for Matrix {
     /// A and B side by side.
     type Public = Panels;
     type Secret = Panels;
-    type Workspace = Backend;
 
     fn ciphertext_entries(&self) -> (usize, usize) {
         (self.l2 * self.n, self.l2 * self.l1)
@@ -184,17 +188,13 @@ impl Lattice for Matrix {
         2 * self.m * (self.n + self.l1)
     }
 
-    fn workspace(&self, backend: Backend) -> Backend {
-        backend
-    }
-
     fn generate(
         scheme: &Lizard<Self>,
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
         let (Matrix { m, n, l1, z, .. }, q) = (scheme.lattice, scheme.q);
-        let secret_len = n * l1 + scheme.message_len();
+        let secret_len = scheme.lattice.secret_key_len();
         let mut stored = Zeroizing::new(vec![0; secret_len + scheme.lattice.public_key_len()]);
         let (secret, public) = stored.split_at_mut(secret_len);
         let ((encoded_s, t), (a, b)) =
@@ -242,21 +242,34 @@ impl Lattice for Matrix {
         Ok((self.secret(&s), t))
     }
 
-    fn times_public(&self, backend: &mut Backend, r: &[i16], key: &Panels, out: &mut [i16]) {
-        let product = key.multiply(*backend, &r[..self.l2 * self.m]);
-        let (c1, c2) = out.split_at_mut(self.l2 * self.n);
-        for (k, (c1, c2)) in c1
-            .chunks_mut(self.n)
-            .zip(c2.chunks_mut(self.l1))
-            .enumerate()
-        {
-            c1.copy_from_slice(&product[k][..self.n]);
-            c2.copy_from_slice(&product[k][self.n..][..self.l1]);
+    fn times_public(
+        &self,
+        backend: Backend,
+        rs: &Rows<i16>,
+        keys: &[&Panels],
+        mut each: impl FnMut(usize, &mut [i16]),
+    ) {
+        let Self { m, n, l1, l2, .. } = *self;
+        let (mut c, mut first) = (Buffer::new(l2 * (n + l1)), 0);
+        // Requests for one key are stacked into one tall R, so that the key is read once.
+        for run in keys.chunk_by(|a, b| std::ptr::eq(*a, *b)) {
+            let stacked = &rs.flat()[first * rs[0].len()..][..run.len() * l2 * m];
+            let product = run[0].multiply_ternary(backend, stacked);
+            for request in 0..run.len() {
+                let (c1, c2) = c.split_at_mut(l2 * n);
+                for (k, (c1, c2)) in c1.chunks_mut(n).zip(c2.chunks_mut(l1)).enumerate() {
+                    let row = &product[request * l2 + k];
+                    c1.copy_from_slice(&row[..n]);
+                    c2.copy_from_slice(&row[n..][..l1]);
+                }
+                each(first + request, &mut c);
+            }
+            first += run.len();
         }
     }
 
-    fn add_times_secret(&self, backend: &mut Backend, c1: &[i16], s: &Panels, c2: &mut [i16]) {
-        let product = s.multiply(*backend, c1);
+    fn add_times_secret(&self, backend: Backend, c1: &[i16], s: &Panels, c2: &mut [i16]) {
+        let product = s.multiply(backend, c1);
         for (k, c2) in c2.chunks_mut(self.l1).enumerate() {
             backend.update(c2, &product[k], i16::wrapping_add);
         }

@@ -32,13 +32,10 @@ pub(crate) struct Lizard<L> {
 pub(crate) trait Lattice: Sync + Sized + 'static {
     type Public: Prepared;
     type Secret: Prepared;
-    /// Memory that serves every request of a group.
-    type Workspace;
 
     /// The number of entries in c1, and in c2, which has one for each message bit.
     fn ciphertext_entries(&self) -> (usize, usize);
     fn public_key_len(&self) -> usize;
-    fn workspace(&self, backend: Backend) -> Self::Workspace;
 
     /// Draws sk ‖ pk.
     fn generate(
@@ -54,22 +51,16 @@ pub(crate) trait Lattice: Sync + Sized + 'static {
         bytes: &'a [u8],
     ) -> Result<(Self::Secret, &'a [u8]), Error>;
 
-    /// `out` = r·a ‖ r·b.
+    /// Hands `each` the product r·a ‖ r·b of every request, in order.
     fn times_public(
         &self,
-        workspace: &mut Self::Workspace,
-        r: &[i16],
-        key: &Self::Public,
-        out: &mut [i16],
+        backend: Backend,
+        rs: &Rows<i16>,
+        keys: &[&Self::Public],
+        each: impl FnMut(usize, &mut [i16]),
     );
     /// `c2` += c1·s.
-    fn add_times_secret(
-        &self,
-        workspace: &mut Self::Workspace,
-        c1: &[i16],
-        key: &Self::Secret,
-        c2: &mut [i16],
-    );
+    fn add_times_secret(&self, backend: Backend, c1: &[i16], s: &Self::Secret, c2: &mut [i16]);
 }
 
 pub(crate) struct PrivateKey<L: Lattice> {
@@ -100,29 +91,18 @@ impl<L: Lattice> Lizard<L> {
         spare: usize,
     ) -> (Rows, ArrayVec<Mask, GROUP>) {
         let (c1_len, c2_len) = self.lattice.ciphertext_entries();
-        let mut streams = self.expand.streams(backend, coins);
-        let mut workspace = self.lattice.workspace(backend);
-        let (mut r, mut c, mut message) = (
-            self.expand.output(),
-            Buffer::new(c1_len + c2_len),
-            Buffer::new(c2_len),
-        );
-        let half_q = self.q.fraction(2);
-        let mut finished = ArrayVec::new();
-        let ciphertexts = Rows::build(keys.len(), self.body_len() + spare, |i, ciphertext| {
-            finished.push(self.expand.sample(backend, &mut streams[i], &mut r));
-            self.lattice
-                .times_public(&mut workspace, &r, keys[i], &mut c);
+        let (rs, finished) = self.expand.each(backend, coins);
+        let (mut message, half_q) = (Buffer::new(c2_len), self.q.fraction(2));
+        let mut ciphertexts = Rows::new(keys.len(), self.body_len() + spare);
+        self.lattice.times_public(backend, &rs, keys, |i, c| {
             bits::masks(backend, &messages[i], &mut message);
             backend.update(&mut c[c1_len..], &message, move |c2, bit| {
                 c2 ^ (bit & half_q)
             });
-            self.q.p().encode(
-                backend,
-                &c,
-                |x| x.wrapping_add(2) >> 2,
-                &mut ciphertext[..self.body_len()],
-            );
+            let body = &mut ciphertexts[i][..self.body_len()];
+            self.q
+                .p()
+                .encode(backend, c, |x| x.wrapping_add(2) >> 2, body);
         });
         (ciphertexts, finished)
     }
@@ -134,38 +114,18 @@ impl<L: Lattice> Lizard<L> {
         ciphertexts: &Rows,
     ) -> Rows {
         let (c1_len, c2_len) = self.lattice.ciphertext_entries();
-        let mut workspace = self.lattice.workspace(backend);
         let (mut c, mut decisions) = (Buffer::new(c1_len + c2_len), Buffer::new(c2_len));
         let p = self.q.p();
         let (quarter, to_top) = (p.fraction(4), p.scale());
         Rows::build(keys.len(), self.message_len(), |i, message| {
             p.decode(backend, &ciphertexts[i], &mut c);
             let (c1, c2) = c.split_at_mut(c1_len);
-            self.lattice
-                .add_times_secret(&mut workspace, c1, &keys[i].s, c2);
+            self.lattice.add_times_secret(backend, c1, &keys[i].s, c2);
             backend.map(&mut decisions, c2, move |v| {
                 v.wrapping_add(quarter).wrapping_mul(to_top)
             });
             bits::signs(backend, &decisions, message);
         })
-    }
-
-    /// Draws messages until Expand finishes for one, and returns it with its ciphertext.
-    pub(crate) fn first_that_expands(
-        &self,
-        random: &mut dyn Random,
-        len: usize,
-        encrypt: impl Fn(&Rows) -> (Rows, ArrayVec<Mask, GROUP>),
-    ) -> Result<(Rows, Rows), Error> {
-        for _ in 0..ATTEMPTS {
-            let coins = Rows::copy_of(&[&draw(random, len)?]);
-            let (ciphertext, finished) = encrypt(&coins);
-            // Public: coins that fail are thrown away.
-            if finished[0].declassify() {
-                return Ok((coins, ciphertext));
-            }
-        }
-        Err(Error::Fault)
     }
 
     /// The KEM's Encrypt: the message is its own coins, and a tag follows.
@@ -237,10 +197,10 @@ impl<L: Lattice> Kem for Lizard<L> {
         key: &L::Public,
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
-        let (message, ciphertext) =
-            self.first_that_expands(random, self.message_len(), |message| {
-                self.encrypt_with_tag(backend, &[key], message)
-            })?;
+        let (message, ciphertext) = first_that_expands(random, self.message_len(), |message| {
+            let (ciphertext, finished) = self.encrypt_with_tag(backend, &[key], message);
+            (ciphertext, finished[0])
+        })?;
         let secret = SharedSecret::new(&self.shared_secrets(backend, &ciphertext, &message)[0]);
         Ok((ciphertext[0].to_vec(), secret))
     }
@@ -273,6 +233,23 @@ impl<L: Lattice> Prepared for PrivateKey<L> {
     }
 }
 
+/// Draws `len` coins until Expand finishes in `encrypt`, and returns them with what it made.
+pub(crate) fn first_that_expands<T>(
+    random: &mut dyn Random,
+    len: usize,
+    encrypt: impl Fn(&Rows) -> (T, Mask),
+) -> Result<(Rows, T), Error> {
+    for _ in 0..ATTEMPTS {
+        let coins = Rows::copy_of(&[&draw(random, len)?]);
+        let (ciphertext, finished) = encrypt(&coins);
+        // Public: coins that fail are thrown away.
+        if finished.declassify() {
+            return Ok((coins, ciphertext));
+        }
+    }
+    Err(Error::Fault)
+}
+
 /// A power of two. An entry is encoded at the top of a big-endian 16-bit integer, or as one byte if
 /// it fits.
 #[derive(Clone, Copy)]
@@ -282,19 +259,13 @@ pub(crate) struct Modulus {
 
 impl Modulus {
     /// p = q/4 in every set.
-    pub(crate) const fn p(self) -> Self {
+    const fn p(self) -> Self {
         Self {
             bits: self.bits - 2,
         }
     }
 
-    pub(crate) fn encode(
-        self,
-        backend: Backend,
-        values: &[i16],
-        map: impl Fn(i16) -> i16,
-        out: &mut [u8],
-    ) {
+    fn encode(self, backend: Backend, values: &[i16], map: impl Fn(i16) -> i16, out: &mut [u8]) {
         let scale = self.scale();
         match self.entry_len() {
             1 => backend.map(out, values, move |x| map(x) as u8),
@@ -305,7 +276,7 @@ impl Modulus {
     }
 
     /// Reads entries as their representatives around zero, dropping unused low bits.
-    pub(crate) fn decode(self, backend: Backend, bytes: &[u8], out: &mut [i16]) {
+    fn decode(self, backend: Backend, bytes: &[u8], out: &mut [i16]) {
         let unused = 16 - self.bits;
         match self.entry_len() {
             1 => backend.map(out, bytes, |byte| (byte as i8).into()),

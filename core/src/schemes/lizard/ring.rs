@@ -4,7 +4,7 @@ use zeroize::Zeroizing;
 
 use super::sampling::{Expand, Noise};
 use super::{Lattice, Lizard, Modulus};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Rows};
 use crate::ct::Mask;
 use crate::kem::Prepared;
 use crate::kernels::ring::{Factor, Multiplier, fits};
@@ -12,7 +12,7 @@ use crate::kernels::sampler::{self, NEGATIVE, Ternary, candidate};
 use crate::random::draw;
 use crate::{Backend, Error, Random, guard};
 
-pub(crate) static CAT1: Lizard<Ring> = checked(Lizard {
+pub(crate) const CAT1: Lizard<Ring> = checked(Lizard {
     lattice: Ring {
         n: 1024,
         weight: 128,
@@ -32,7 +32,7 @@ pub(crate) static CAT1: Lizard<Ring> = checked(Lizard {
     k: 32,
 });
 
-pub(crate) static CAT3_N1024: Lizard<Ring> = checked(Lizard {
+pub(crate) const CAT3_N1024: Lizard<Ring> = checked(Lizard {
     lattice: Ring {
         n: 1024,
         weight: 256,
@@ -52,7 +52,7 @@ pub(crate) static CAT3_N1024: Lizard<Ring> = checked(Lizard {
     k: 48,
 });
 
-pub(crate) static CAT3_N2048: Lizard<Ring> = checked(Lizard {
+pub(crate) const CAT3_N2048: Lizard<Ring> = checked(Lizard {
     lattice: Ring {
         n: 2048,
         weight: 184,
@@ -72,7 +72,7 @@ pub(crate) static CAT3_N2048: Lizard<Ring> = checked(Lizard {
     k: 48,
 });
 
-pub(crate) static CAT5: Lizard<Ring> = checked(Lizard {
+pub(crate) const CAT5: Lizard<Ring> = checked(Lizard {
     lattice: Ring {
         n: 2048,
         weight: 256,
@@ -125,6 +125,10 @@ impl Ring {
         guard::weight(&s, self.weight).map(|()| s)
     }
 
+    fn multiplier(&self, backend: Backend) -> Multiplier {
+        Multiplier::new(backend, self.n, 1 << 16)
+    }
+
     fn factor(&self, backend: Backend, q: Modulus, bytes: &[u8]) -> Factor {
         let mut coefficients = Buffer::new(self.n);
         q.decode(backend, bytes, &mut coefficients);
@@ -135,7 +139,6 @@ impl Ring {
 impl Lattice for Ring {
     type Public = PublicKey;
     type Secret = Factor;
-    type Workspace = (Backend, Multiplier);
 
     fn ciphertext_entries(&self) -> (usize, usize) {
         (self.n, self.n)
@@ -143,10 +146,6 @@ impl Lattice for Ring {
 
     fn public_key_len(&self) -> usize {
         4 * self.n
-    }
-
-    fn workspace(&self, backend: Backend) -> Self::Workspace {
-        (backend, Multiplier::new(backend, self.n, 1 << 16))
     }
 
     fn generate(
@@ -166,7 +165,7 @@ impl Lattice for Ring {
         let t = draw(random, n / 8)?;
         let mut e = noise.sample(random, *n)?;
 
-        let (_, mut multiplier) = ring.workspace(backend);
+        let mut multiplier = ring.multiplier(backend);
         backend.update(
             &mut e,
             multiplier.load(&s).times(&ring.factor(backend, *q, &a)),
@@ -221,24 +220,26 @@ impl Lattice for Ring {
 
     fn times_public(
         &self,
-        (_, multiplier): &mut Self::Workspace,
-        r: &[i16],
-        key: &PublicKey,
-        out: &mut [i16],
+        backend: Backend,
+        rs: &Rows<i16>,
+        keys: &[&PublicKey],
+        mut each: impl FnMut(usize, &mut [i16]),
     ) {
-        let r = multiplier.load(r);
-        out[..self.n].copy_from_slice(r.times(&key.a));
-        out[self.n..].copy_from_slice(r.times(&key.b));
+        let (mut multiplier, mut c) = (self.multiplier(backend), Buffer::new(2 * self.n));
+        for (i, key) in keys.iter().enumerate() {
+            let r = multiplier.load(&rs[i]);
+            c[..self.n].copy_from_slice(r.times(&key.a));
+            c[self.n..].copy_from_slice(r.times(&key.b));
+            each(i, &mut c);
+        }
     }
 
-    fn add_times_secret(
-        &self,
-        (backend, multiplier): &mut Self::Workspace,
-        c1: &[i16],
-        s: &Factor,
-        c2: &mut [i16],
-    ) {
-        backend.update(c2, multiplier.load(c1).times(s), i16::wrapping_add);
+    fn add_times_secret(&self, backend: Backend, c1: &[i16], s: &Factor, c2: &mut [i16]) {
+        backend.update(
+            c2,
+            self.multiplier(backend).load(c1).times(s),
+            i16::wrapping_add,
+        );
     }
 }
 

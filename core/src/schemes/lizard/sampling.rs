@@ -1,7 +1,10 @@
 //! Lizard's two samplers: the noise of a key, and the sparse vectors r of an encryption.
 
-use crate::buffer::{Buffer, Rows};
+use arrayvec::ArrayVec;
+
+use crate::buffer::{Buffer, Rows, wipe};
 use crate::ct::Mask;
+use crate::kem::GROUP;
 use crate::kernels::hash::tuple_hash;
 use crate::kernels::sampler::{self, SKIP, candidate};
 use crate::random::draw;
@@ -47,8 +50,25 @@ pub(crate) struct Expand {
 }
 
 impl Expand {
+    /// The vectors from each seed, one after another, and whether they were all finished.
+    pub(super) fn each(
+        &self,
+        backend: Backend,
+        seeds: &Rows,
+    ) -> (Rows<i16>, ArrayVec<Mask, GROUP>) {
+        let (mut streams, mut finished) = (self.streams(backend, seeds), ArrayVec::new());
+        let vectors = Rows::build(
+            seeds.count(),
+            self.vectors * self.m.next_power_of_two(),
+            |i, out| {
+                finished.push(self.sample(backend, &mut streams[i], out));
+            },
+        );
+        (vectors, finished)
+    }
+
     /// The words that each seed gives, followed by a window of zeros.
-    pub(super) fn streams(&self, backend: Backend, seeds: &Rows) -> Rows<u64> {
+    fn streams(&self, backend: Backend, seeds: &Rows) -> Rows<u64> {
         let block_words = self.vectors * self.m.next_power_of_two() / 64;
         let mut streams = Rows::new(seeds.count(), self.words + self.window);
         let mut previous = None;
@@ -72,12 +92,8 @@ impl Expand {
         streams
     }
 
-    pub(super) fn output(&self) -> Buffer<i16> {
-        Buffer::new(self.vectors * self.m.next_power_of_two())
-    }
-
     /// Fills the vectors from a stream, which it uses up, and says whether they were all finished.
-    pub(super) fn sample(&self, backend: Backend, mut stream: &mut [u64], out: &mut [i16]) -> Mask {
+    fn sample(&self, backend: Backend, mut stream: &mut [u64], out: &mut [i16]) -> Mask {
         let span = self.m.next_power_of_two();
         let per_word = 64 / (span.ilog2() + 2);
         let fewest_words = self.weight.div_ceil(per_word as usize);
@@ -116,7 +132,7 @@ impl Expand {
                 );
             }
         }
-        crate::buffer::wipe(candidates);
+        wipe(candidates);
         finished & !Mask::less(self.words as i64, words_used)
     }
 }

@@ -1,0 +1,106 @@
+//! Runs every secret operation with its secrets marked, so that Valgrind reports any branch or
+//! address that depends on them. `.ci/suites/30-core` runs it as
+//!
+//! ```sh
+//! valgrind --error-exitcode=99 --suppressions=core/examples/taint.supp taint avx2
+//! ```
+//!
+//! with `avx2` or `portable`, and then with `leak-branch` and `leak-address`, which must be caught.
+
+use std::error::Error;
+use std::hint::black_box;
+
+use kemd_avx2::valgrind::{mark_public, mark_secret};
+use kemd_core::kat::NistRandom;
+use kemd_core::{
+    Algorithm, Backend, DecapsulationKey, EncapsulationKey, Random, SharedSecret, Status,
+};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome<()> {
+    let mode = std::env::args().nth(1).unwrap_or_default();
+    let backend = match mode.as_str() {
+        "portable" => Backend::PORTABLE,
+        "avx2" if Backend::detect() != Backend::PORTABLE => Backend::detect(),
+        "leak-branch" | "leak-address" => return leak(&mode),
+        _ => {
+            return Err(
+                "give avx2 (if this processor has it), portable, leak-branch or leak-address"
+                    .into(),
+            );
+        }
+    };
+    for &algorithm in Algorithm::ALL {
+        exercise(algorithm, backend)?;
+        println!("{algorithm} on {backend}: exercised");
+    }
+    Ok(())
+}
+
+/// Loads a key, encapsulates, and decapsulates alone and in a batch. Returns a secret that is marked
+/// only through the private key.
+fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
+    let mut random = NistRandom::new(&[7; 48]);
+    let generated = DecapsulationKey::generate(algorithm, backend, &mut random)?;
+    let public = EncapsulationKey::from_bytes(algorithm, backend, generated.public_key())?;
+    let (mut ciphertext, sent) = public.encapsulate(&mut Marked(&mut random))?;
+    mark_public(&mut ciphertext);
+
+    let public_len = generated.public_key().len();
+    let mut forms = vec![generated.to_bytes()];
+    let secret_len = match algorithm.info().status {
+        Status::Standard | Status::Draft => forms[0].len(),
+        _ => forms[0].len() - public_len,
+    };
+    mark_secret(&mut forms[0][..secret_len]);
+    if let Some(mut expanded) = generated.expanded_bytes() {
+        // dk_PKE ‖ ek ‖ H(ek) ‖ z
+        mark_secret(&mut expanded[..public_len - 32]);
+        mark_secret(&mut expanded[2 * public_len..]);
+        forms.push(expanded);
+    }
+
+    let mut forged = ciphertext.clone();
+    forged[0] ^= 0x80;
+    let mut received = sent.clone();
+    for stored in forms {
+        let key = DecapsulationKey::from_bytes(algorithm, backend, &stored)?;
+        received = key.decapsulate(&ciphertext)?;
+        // Five fill the lanes once and leave one over.
+        let batch =
+            key.decapsulate_batch(&[&ciphertext, &forged, &ciphertext, &ciphertext, &forged]);
+        let batch = batch.into_iter().collect::<Result<Vec<_>, _>>()?;
+        assert_eq!(reveal(&received), reveal(&sent));
+        assert_eq!(reveal(&batch[0]), reveal(&sent));
+        assert_ne!(reveal(&batch[1]), reveal(&sent));
+    }
+    Ok(received)
+}
+
+/// The control. It misuses a real shared secret, so it also shows that marks survive the journey.
+fn leak(how: &str) -> Outcome<()> {
+    let byte = exercise(Algorithm::RLizardCat1, Backend::detect())?.as_bytes()[0];
+    if how == "leak-address" {
+        println!("{}", black_box([1u8; 256])[usize::from(byte)]);
+    } else if byte < 128 {
+        println!("small");
+    }
+    Ok(())
+}
+
+fn reveal(secret: &SharedSecret) -> Vec<u8> {
+    let mut bytes = secret.as_bytes().to_vec();
+    mark_public(&mut bytes);
+    bytes
+}
+
+struct Marked<'a>(&'a mut NistRandom);
+
+impl Random for Marked<'_> {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), kemd_core::Error> {
+        self.0.fill(out)?;
+        mark_secret(out);
+        Ok(())
+    }
+}

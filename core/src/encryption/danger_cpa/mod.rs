@@ -1,0 +1,114 @@
+//! The passively secure encryption under each scheme. **It is unsafe against chosen ciphertexts:**
+//! whoever can submit ciphertexts and learn anything of what they decrypt to can recover the
+//! private key, and anyone can alter a message in transit. The service never exposes it.
+
+pub mod additive;
+mod schemes;
+
+use super::{DecryptionKey, Parameters, Pke};
+use crate::buffer::Rows;
+use crate::schemes::lizard::matrix::{self, Matrix};
+use crate::schemes::lizard::sampling::{Expand, Noise};
+use crate::schemes::lizard::{Lizard, Modulus, ring};
+use crate::schemes::{lac, lizarmong, tiger};
+use crate::{Algorithm, Error};
+
+/// Marks the keys of encryption that is unsafe against chosen ciphertexts.
+#[derive(Debug)]
+pub enum Cpa {}
+
+/// The encryption inside a research KEM, with fresh coins in place of those hashed from the message.
+pub fn parameters(algorithm: Algorithm) -> Result<Parameters<Cpa>, Error> {
+    let scheme: &'static dyn Pke = match algorithm {
+        Algorithm::RLizardCat1 => &ring::CAT1,
+        Algorithm::RLizardCat3N1024 => &ring::CAT3_N1024,
+        Algorithm::RLizardCat3N2048 => &ring::CAT3_N2048,
+        Algorithm::RLizardCat5 => &ring::CAT5,
+        Algorithm::LizardCat1N536 => &matrix::CAT1_N536,
+        Algorithm::LizardCat1N663 => &matrix::CAT1_N663,
+        Algorithm::LizardCat3N816 => &matrix::CAT3_N816,
+        Algorithm::LizardCat3N952 => &matrix::CAT3_N952,
+        Algorithm::LizardCat5N1088 => &matrix::CAT5_N1088,
+        Algorithm::LizardCat5N1300 => &matrix::CAT5_N1300,
+        Algorithm::Lac128 => &lac::LAC_128,
+        Algorithm::Lac192 => &lac::LAC_192,
+        Algorithm::Lac256 => &lac::LAC_256,
+        Algorithm::Tiger128 => &tiger::TIGER_128,
+        Algorithm::Tiger192 => &tiger::TIGER_192,
+        Algorithm::Tiger256 => &tiger::TIGER_256,
+        Algorithm::LizarMongComfort => &lizarmong::COMFORT,
+        Algorithm::LizarMongStrong => &lizarmong::STRONG,
+        _ => return Err(Error::NoSuchEncryption(algorithm)),
+    };
+    Ok(Parameters::like("cpa", algorithm, scheme))
+}
+
+/// Lizard for 32-bit messages (section 6.2 of the submission).
+pub fn lizard_32() -> Parameters<Cpa> {
+    const SET: Lizard<Matrix> = Lizard {
+        lattice: Matrix {
+            m: 724,
+            n: 480,
+            l1: 32,
+            l2: 1,
+            z: 4,
+        },
+        q: Modulus { bits: 11 },
+        // σ = q/(303·√2π) = 2.696
+        noise: Noise {
+            range: 1 << 15,
+            thresholds: &[
+                4847, 13899, 21263, 26485, 29711, 31449, 32265, 32598, 32717, 32754, 32764, 32766,
+            ],
+        },
+        expand: Expand {
+            m: 724,
+            vectors: 1,
+            weight: 128,
+            words: 96,
+            window: 96,
+        },
+        k: 0,
+    };
+    Parameters::of_matrix("cpa", "lizard-32", &SET, &SET)
+}
+
+/// The state of a code word before error correction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BitErrors {
+    /// The bits that arrived wrong.
+    pub wrong: u32,
+    /// All the bits of the word.
+    pub total: u32,
+}
+
+/// For measuring failure rates. What these reveal depends on the private key.
+impl DecryptionKey<Cpa> {
+    /// Compares a decryption, before error correction, with the code word of `message`.
+    pub fn raw_bit_errors(&self, message: &[u8], ciphertext: &[u8]) -> Result<BitErrors, Error> {
+        self.parameters
+            .check("message", self.parameters.message_len(), message)?;
+        let sent = self
+            .parameters
+            .scheme
+            .encode(self.backend, Rows::copy_of(&[message]));
+        let received = self.noisy_word(ciphertext)?;
+        let wrong = sent[0]
+            .iter()
+            .zip(&received[0])
+            .map(|(a, b)| (a ^ b).count_ones())
+            .sum();
+        Ok(BitErrors {
+            wrong,
+            total: 8 * sent[0].len() as u32,
+        })
+    }
+
+    /// This key with the decoder of LizarMong's and TiGER's authors, which does not correct for the
+    /// mean of the rounding error and so fails more often. Other schemes are unchanged.
+    pub fn uncentred(mut self) -> Self {
+        self.parameters.scheme.uncentre(&mut *self.prepared);
+        self
+    }
+}
