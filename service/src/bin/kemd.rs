@@ -1,2 +1,5 @@
 //! The service.
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    kemd::main()
+}

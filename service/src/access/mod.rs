@@ -1,0 +1,140 @@
+//! Who is calling, and what they may do.
+
+mod identity;
+mod jwt;
+mod policy;
+mod rate;
+mod tls;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustls::pki_types::CertificateDer;
+
+pub(crate) use self::identity::{Caller, Identity};
+use self::jwt::TokenVerifier;
+pub(crate) use self::policy::{Permissions, Policy, Right};
+use self::tls::{ClientTrust, ServerCertificate};
+use crate::clock::Time;
+use crate::data_dir::DataDir;
+use crate::error::{Reason, Result};
+use crate::files;
+use crate::reload::{Reload, Watched};
+use crate::settings::Settings;
+
+/// The certificates, token keys and policy in force. Each follows its files.
+pub(crate) struct Access {
+    certificate: Arc<Watched<ServerCertificate>>,
+    trust: Arc<Watched<ClientTrust>>,
+    tokens: Option<Arc<Watched<TokenVerifier>>>,
+    policy: Arc<Watched<Policy>>,
+}
+
+/// What one connection's handshake showed.
+pub(crate) struct Session {
+    pub(crate) peer: SocketAddr,
+    chain: Vec<CertificateDer<'static>>,
+    /// The caller, and the trust that vouched for it. Once that is replaced, it is checked again.
+    verified: Mutex<Option<(Arc<ClientTrust>, Arc<Caller>)>>,
+}
+
+impl Session {
+    pub(crate) fn new(peer: SocketAddr, chain: &[CertificateDer<'static>]) -> Self {
+        Self {
+            peer,
+            chain: chain.to_vec(),
+            verified: Mutex::new(None),
+        }
+    }
+}
+
+impl Access {
+    pub(crate) fn load(settings: &Settings) -> anyhow::Result<Self> {
+        let paths = DataDir::new(settings).tls_files();
+        let certificate = ServerCertificate::watch(&paths)?;
+        let tokens = TokenVerifier::watch(&settings.jwt)?;
+        let trust = ClientTrust::watch(&paths, certificate.clone(), tokens.is_some())?;
+        Ok(Self {
+            certificate,
+            trust,
+            tokens,
+            policy: watch_policy(settings)?,
+        })
+    }
+
+    /// Checks every file that is configured or already there, and creates none.
+    pub(crate) fn check(settings: &Settings) -> anyhow::Result<()> {
+        let paths = DataDir::new(settings).tls_files();
+        if settings.tls.cert.is_some() || paths.cert.exists() {
+            return Self::load(settings).map(drop);
+        }
+        TokenVerifier::watch(&settings.jwt)?;
+        watch_policy(settings).map(drop)
+    }
+
+    pub(crate) fn tls_config(&self) -> Arc<rustls::ServerConfig> {
+        self.trust.get().config.clone()
+    }
+
+    /// Identifies the caller by its bearer token if it sent one, and otherwise by its certificate.
+    /// This runs for every call, so expiry and revocation reach connections that are already open.
+    pub(crate) fn authenticate(
+        &self,
+        session: &Session,
+        authorization: Option<&[u8]>,
+    ) -> Result<Arc<Caller>> {
+        if let (Some(tokens), Some(authorization)) = (&self.tokens, authorization) {
+            return tokens.get().verify(authorization);
+        }
+        let trust = self.trust.get();
+        let mut verified = session.verified.lock();
+        if let Some((vouched_by, caller)) = &*verified
+            && Arc::ptr_eq(vouched_by, &trust)
+            && Time::now() < caller.expires
+        {
+            return Ok(caller.clone());
+        }
+        let Some((leaf, intermediates)) = session.chain.split_first() else {
+            return Err(Reason::Unauthenticated
+                .because("send a client certificate or an Authorization: Bearer token"));
+        };
+        let caller = Arc::new(trust.verify(leaf, intermediates)?);
+        *verified = Some((trust.clone(), caller.clone()));
+        Ok(caller)
+    }
+
+    pub(crate) fn permissions(&self, identity: &Identity) -> Arc<Permissions> {
+        self.policy.get().permissions(identity)
+    }
+
+    /// When the server's certificate, and the first of the client CAs, expire.
+    pub(crate) fn expiries(&self) -> impl Iterator<Item = (&'static str, Time)> {
+        let client_ca = self.trust.get().expires.map(|time| ("client_ca", time));
+        [("server", self.certificate.get().expires)]
+            .into_iter()
+            .chain(client_ca)
+    }
+
+    pub(crate) fn watched(&self) -> Vec<Arc<dyn Reload>> {
+        let mut watched: Vec<Arc<dyn Reload>> = vec![
+            self.certificate.clone(),
+            self.trust.clone(),
+            self.policy.clone(),
+        ];
+        watched.extend(self.tokens.clone().map(|tokens| tokens as Arc<dyn Reload>));
+        watched
+    }
+}
+
+fn watch_policy(settings: &Settings) -> anyhow::Result<Arc<Watched<Policy>>> {
+    use anyhow::Context;
+
+    let path = DataDir::new(settings).policy();
+    if settings.policy.file.is_none() && !path.exists() {
+        return Watched::new("policy", Vec::new(), || Policy::parse(Policy::INITIAL));
+    }
+    Watched::new("policy", vec![path.clone()], move || {
+        Policy::parse(&files::read_text(&path)?).with_context(|| format!("in {}", path.display()))
+    })
+}

@@ -1,0 +1,61 @@
+//! Wall-clock time as the store keeps it: milliseconds since the Unix epoch.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub(crate) struct Time(pub(crate) i64);
+
+impl Time {
+    pub(crate) fn now() -> Self {
+        Self(0).after(
+            SystemTime::now()
+                .duration_since(UNIX_EPOCH)
+                .unwrap_or_default(),
+        )
+    }
+
+    pub(crate) fn from_seconds(seconds: i64) -> Self {
+        Self::clamped(seconds.saturating_mul(1000))
+    }
+
+    /// The nearest time that RFC 3339 can write.
+    pub(crate) fn clamped(millis: i64) -> Self {
+        Self(millis.clamp(0, 253_402_300_799_000))
+    }
+
+    pub(crate) fn after(self, duration: Duration) -> Self {
+        Self(
+            self.0
+                .saturating_add(duration.as_millis().try_into().unwrap_or(i64::MAX)),
+        )
+    }
+
+    pub(crate) fn seconds(self) -> i64 {
+        self.0.div_euclid(1000)
+    }
+}
+
+impl std::fmt::Display for Time {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let since_epoch = Duration::from_millis(Self::clamped(self.0).0.unsigned_abs());
+        humantime::format_rfc3339_seconds(UNIX_EPOCH + since_epoch).fmt(f)
+    }
+}
+
+impl From<Time> for pbjson_types::Timestamp {
+    fn from(time: Time) -> Self {
+        Self {
+            seconds: time.seconds(),
+            nanos: time.0.rem_euclid(1000) as i32 * 1_000_000,
+        }
+    }
+}
+
+/// From 90% to 110% of `duration`, so that things which start together do not stay together.
+pub(crate) fn jittered(duration: Duration) -> Duration {
+    let random = RandomState::new().hash_one(()) % 1000;
+    duration.mul_f64(0.9 + random as f64 / 5000.0)
+}

@@ -1,0 +1,116 @@
+//! Where audit lines go: standard output, or a file that is rotated by size.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::data_dir::DataDir;
+use crate::files;
+use crate::settings::{AuditSink, Settings};
+
+pub(super) enum Sink {
+    Stdout,
+    File(RotatingFile),
+}
+
+impl Sink {
+    pub(super) fn open(settings: &Settings) -> anyhow::Result<Option<Self>> {
+        let path = match settings.audit.sink {
+            AuditSink::Off => return Ok(None),
+            AuditSink::Stdout => return Ok(Some(Self::Stdout)),
+            AuditSink::File => DataDir::new(settings).audit_log(),
+        };
+        if let Some(directory) = path.parent() {
+            files::create_private_dir(directory)?;
+        }
+        let mut file = RotatingFile {
+            path,
+            max_len: settings.audit.file_size.0,
+            count: settings.audit.files,
+            open: None,
+        };
+        // Opening a pipe waits for its reader, so that is left to the writing thread.
+        if fs::metadata(&file.path)
+            .ok()
+            .is_none_or(|metadata| metadata.is_file() || metadata.is_dir())
+        {
+            file.current()
+                .map(drop)
+                .with_context(|| format!("cannot open the audit log {}", file.path.display()))?;
+        }
+        Ok(Some(Self::File(file)))
+    }
+
+    /// Writes `lines` and removes what was written, so that a retry repeats nothing.
+    pub(super) fn drain(&mut self, lines: &mut Vec<u8>) -> io::Result<()> {
+        let out: &mut dyn Write = match self {
+            Self::Stdout => &mut io::stdout(),
+            Self::File(file) => file.current()?,
+        };
+        while !lines.is_empty() {
+            match out.write(lines) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(written) => drop(lines.drain(..written)),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        out.flush()
+    }
+}
+
+pub(super) struct RotatingFile {
+    path: PathBuf,
+    max_len: u64,
+    /// How many files there are at most, counting the current one.
+    count: u32,
+    open: Option<(File, u64)>,
+}
+
+impl RotatingFile {
+    /// The file now at the path, so that one moved away by `logrotate` is let go.
+    fn current(&mut self) -> io::Result<&mut File> {
+        let metadata = fs::metadata(&self.path).ok();
+        if metadata
+            .as_ref()
+            .is_some_and(|metadata| metadata.is_file() && metadata.len() >= self.max_len)
+        {
+            self.rotate()?;
+            self.open = None;
+        }
+        let inode = metadata.map(|metadata| metadata.ino());
+        let open = match self.open.take().filter(|(_, open)| Some(*open) == inode) {
+            Some(open) => open,
+            None => {
+                let file = OpenOptions::new()
+                    .create(true)
+                    .append(true)
+                    .mode(0o600)
+                    .open(&self.path)?;
+                let inode = file.metadata()?.ino();
+                (file, inode)
+            }
+        };
+        Ok(&mut self.open.insert(open).0)
+    }
+
+    fn rotate(&self) -> io::Result<()> {
+        let numbered = |number: u32| match number {
+            0 => self.path.clone(),
+            _ => self.path.with_added_extension(number.to_string()),
+        };
+        let oldest = fs::remove_file(numbered(self.count - 1));
+        let renames = (1..self.count)
+            .rev()
+            .map(|number| fs::rename(numbered(number - 1), numbered(number)));
+        let failure = [oldest]
+            .into_iter()
+            .chain(renames)
+            .filter_map(Result::err)
+            .find(|error| error.kind() != ErrorKind::NotFound);
+        failure.map_or(Ok(()), Err)
+    }
+}
