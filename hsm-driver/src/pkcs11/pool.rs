@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cryptoki::object::{Attribute, ObjectHandle};
 use cryptoki::session::{Session, SessionState};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::fault::Fault;
 use crate::Error;
@@ -50,8 +50,11 @@ impl Pool {
             session: &session,
             pool: self,
         });
-        self.idle.lock().push(session);
+        let mut idle = self.idle.lock();
+        idle.push(session);
         self.returned.notify_one();
+        // Or a busy worker would take it straight back, and starve whoever waits.
+        MutexGuard::unlock_fair(idle);
         result
     }
 }
