@@ -14,9 +14,6 @@ use kemd_loadtest::{Pki, Process, floor};
 use kemd_proto::Client;
 use tokio::net::TcpListener;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Puts kemd under load and checks every secret that comes back.
 ///
 /// Exits with 1 on a wrong secret or any other failure, and with 3 if a target is missed or a run
