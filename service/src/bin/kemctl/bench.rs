@@ -62,7 +62,7 @@ impl Bench {
         let mut subjects = subjects.collect::<Result<Vec<_>>>()?;
 
         for round in console
-            .progress("rounds", ROUNDS.into())
+            .progress("rounds", Some(ROUNDS.into()))
             .wrap_iter(1..=ROUNDS)
         {
             for subject in &mut subjects {

@@ -80,15 +80,15 @@ impl Console {
     }
 
     /// A count of things done. It is drawn only on a terminal, and erased when dropped.
-    pub(crate) fn progress(&self, what: &'static str, total: u64) -> ProgressBar {
-        bar(
-            Some(total),
-            "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left",
-        )
-        .with_message(what)
+    pub(crate) fn progress(&self, what: &'static str, total: Option<u64>) -> ProgressBar {
+        let template = match total {
+            Some(_) => "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left",
+            None => "{spinner} {human_pos} {msg}",
+        };
+        bar(total, template).with_message(what)
     }
 
-    /// The same for bytes, whose total a pipe does not tell.
+    /// The same for bytes.
     pub(crate) fn byte_progress(&self, total: Option<u64>) -> ProgressBar {
         match total {
             Some(_) => bar(total, "{wide_bar} {bytes}/{total_bytes}, {eta} left"),

@@ -4,6 +4,7 @@ mod backup;
 mod bench;
 mod connection;
 mod console;
+mod credentials;
 mod exit;
 mod files;
 mod inspect;
@@ -58,6 +59,9 @@ enum Command {
     /// Generate and rotate the key that protects stored keys
     #[command(subcommand)]
     MasterKey(master_key::Command),
+    /// Issue, renew and revoke certificates of the local CA (offline)
+    #[command(subcommand)]
+    Credentials(credentials::Command),
     /// Show the health of the service and its devices
     Status,
     /// Show who the service takes you for, and what you may do
@@ -95,6 +99,7 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Rewrap(command) => command.run(connection, console).await,
         Command::Backup(command) => command.run(connection, console).await,
         Command::MasterKey(command) => command.run(connection, console).await,
+        Command::Credentials(command) => command.run(console),
         Command::Status => inspect::status(&connection.client()?, console).await,
         Command::Whoami => inspect::whoami(&connection.client()?, console).await,
         Command::Algorithms => inspect::algorithms(&connection.client()?, console).await,
