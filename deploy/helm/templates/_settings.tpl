@@ -1,0 +1,53 @@
+{{/* kemd's settings as KEMD_* variables: the chart's own, then those of .Values.settings. */}}
+{{- define "kemd.environment" -}}
+{{- $variables := dict
+  "KEMD_DATA_DIR" "/var/lib/kemd"
+  "KEMD_LISTEN" "0.0.0.0:8443"
+  "KEMD_METRICS_LISTEN" "0.0.0.0:9464"
+  "KEMD_MASTER_KEY_FILE" "/etc/kemd/secrets/master.key"
+  "KEMD_TLS_CERT" "/etc/kemd/secrets/tls.crt"
+  "KEMD_TLS_KEY" "/etc/kemd/secrets/tls.key"
+  "KEMD_TLS_CLIENT_CA" "/etc/kemd/secrets/client-ca.crt"
+  "KEMD_POLICY_FILE" "/etc/kemd/policy/policy.toml"
+  "KEMD_TIMEOUTS_DRAIN_DELAY" (printf "%ds" (int .Values.shutdown.delaySeconds))
+  "KEMD_TIMEOUTS_DRAIN" (printf "%ds" (int .Values.shutdown.drainSeconds))
+-}}
+{{- if .Values.store.postgresql.existingSecret }}
+  {{- $_ := set $variables "KEMD_STORE_URL_FILE" "/etc/kemd/secrets/store-url" }}
+{{- end }}
+{{- if .Values.backup.recipientSecret }}
+  {{- $_ := set $variables "KEMD_BACKUP_RECIPIENT" "/etc/kemd/secrets/backup-recipient.pem" }}
+{{- end }}
+{{- if .Values.card.resource }}
+  {{- $_ := set $variables "KEMD_CARD_DEVICES" (printf "mmap:%s" (join ",mmap:" .Values.card.devices)) }}
+{{- end }}
+{{- include "kemd.addSetting" (list $variables "settings" .Values.settings) }}
+{{- range $name, $value := $variables }}
+- name: {{ $name }}
+  value: {{ $value | replace "$" "$$" | quote }}
+{{- end }}
+{{- end }}
+
+{{/* Takes (list VARIABLES DOTTED-NAME VALUE), and adds the value, or a table's values. */}}
+{{- define "kemd.addSetting" -}}
+{{- $variables := first . }}
+{{- $name := index . 1 }}
+{{- $value := index . 2 }}
+{{- $variable := trimPrefix "settings." $name | replace "." "_" | upper | printf "KEMD_%s" }}
+{{- if kindIs "map" $value }}
+  {{- range $key, $inner := $value }}
+    {{- include "kemd.addSetting" (list $variables (printf "%s.%s" $name $key) $inner) }}
+  {{- end }}
+{{- else if hasPrefix "KEMD_STORE_URL" $variable }}
+  {{- fail (printf "%s: put the URL in a Secret, and name it in store.postgresql.existingSecret" $name) }}
+{{- else if hasKey $variables $variable }}
+  {{- fail (printf "%s is managed by the chart; see values.yaml for the value that sets it" $name) }}
+{{- else if kindIs "slice" $value }}
+  {{- $_ := set $variables $variable (join "," $value) }}
+{{- else if kindIs "string" $value }}
+  {{- $_ := set $variables $variable $value }}
+{{- else if not (kindIs "invalid" $value) }}
+  {{- /* Helm would print a million as 1e+06. */}}
+  {{- $_ := set $variables $variable (toJson $value) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,53 @@
+{{- if .Values.backup.enabled }}
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  {{- include "kemd.metadata" (list . "backup" "-backup") | nindent 2 }}
+spec:
+  schedule: {{ quote .Values.backup.schedule }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 3
+      activeDeadlineSeconds: 3600
+      template:
+        metadata:
+          labels: {{- include "kemd.selector" (list . "backup") | nindent 12 }}
+        spec:
+          {{- include "kemd.pod" . | nindent 10 }}
+          restartPolicy: Never
+          containers:
+            - name: backup
+              {{- include "kemd.container" . | nindent 14 }}
+              {{- include "kemd.jobResources" . | nindent 14 }}
+              # Old backups go only once a new one is safely written.
+              command:
+                - sh
+                - -ec
+                - |
+                  kemctl backup create --out "/backups/kemd-`date -u +%Y%m%dT%H%M%SZ`.backup"
+                  ls -r /backups/kemd-*.backup | tail -n +{{ add1 .Values.backup.keep }} | xargs -r rm
+              env:
+                - name: KEMCTL_SERVER
+                  value: https://{{ include "kemd.host" . }}:{{ .Values.service.port }}
+                - name: KEMCTL_CREDENTIALS
+                  value: /etc/kemd/credentials
+              volumeMounts:
+                - {name: credentials, mountPath: /etc/kemd/credentials, readOnly: true}
+                - {name: backups, mountPath: /backups}
+          volumes:
+            - name: credentials
+              projected:
+                defaultMode: 288 # 0440
+                sources:
+                  - secret:
+                      name: {{ quote .Values.backup.credentialsSecret }}
+                      items:
+                        - {key: ca.crt, path: ca.pem}
+                        - {key: tls.crt, path: cert.pem}
+                        - {key: tls.key, path: key.pem}
+            - name: backups
+              persistentVolumeClaim:
+                claimName: {{ .Values.backup.volume.existingClaim | default (printf "%s-backup" (include "kemd.name" .)) | quote }}
+{{- include "kemd.claim" (list . "backup" .Values.backup.volume) }}
+{{- end }}
