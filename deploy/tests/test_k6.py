@@ -60,12 +60,20 @@ def test_a_refused_call_fails(tmp_path):
     assert not any(counts(tmp_path, "batch", "retries").values())
 
 
+def test_an_unanswered_call_is_counted(secrets, tmp_path):
+    env = k6_environment(tmp_path, secrets) | {"KEM_RATE": "10", "KEM_SECONDS": "10"}
+    with replica(secrets) as server, background(RUN, "ramp", **env) as load:
+        wait_for("load", lambda: served(0) > 2)
+        server.send_signal(signal.SIGSTOP)
+        try:
+            load.wait(PATIENCE)
+        finally:
+            server.send_signal(signal.SIGCONT)
+    assert any(counts(tmp_path, "ramp", "unfinished_iterations").values())
+
+
 def test_three_replicas_restart_in_turn_with_no_failed_call(secrets, postgres, tmp_path):
     """k6 rotates the key meanwhile. Nothing steers it away from a replica that is down."""
-
-    def served(number):
-        pattern = r'kemd_requests_total\{operation="decapsulate",.*outcome="OK"\} (\d+)'
-        return sum(map(int, re.findall(pattern, get(9464 + number, "/metrics")[1])))
 
     def serves_more(number):
         goal = served(number) + 20
@@ -104,3 +112,8 @@ def test_three_replicas_restart_in_turn_with_no_failed_call(secrets, postgres, t
         counts(tmp_path, "rotation", "new_version_secrets")[f"roundTrip-{p}"]
         for p in ("grpc", "http")
     )
+
+
+def served(number):
+    pattern = r'kemd_requests_total\{operation="decapsulate",.*outcome="OK"\} (\d+)'
+    return sum(map(int, re.findall(pattern, get(9464 + number, "/metrics")[1])))

@@ -1,6 +1,7 @@
 // The script that k6 runs; ./run starts it.
 
 import exec from "k6/execution";
+import { Counter } from "k6/metrics";
 import type { Options, Scenario } from "k6/options";
 import { type Phase, p99Limit, phases } from "./plan.ts";
 import { report, type Summary } from "./report.ts";
@@ -10,6 +11,8 @@ import { type Answer, type Sample, send } from "./transport.ts";
 import { batch, rotate, roundTrip, single, stream } from "./work.ts";
 
 const SAMPLES = 67;
+/** k6 cuts off what is still running after a phase, and counts it nowhere. */
+const unfinished = new Counter("unfinished_iterations");
 
 export const options: Options = {
   scenarios: Object.fromEntries(phases.map((phase) => [phase.name, scenario(phase)])),
@@ -31,12 +34,14 @@ export function setup(): Sample[] {
 
 export default async function iterate(samples: Sample[]): Promise<void> {
   const phase = phases.find(({ name }) => name === exec.scenario.name) as Phase;
+  unfinished.add(1);
   try {
     await { batch, rotate, roundTrip, single, stream }[phase.work](phase, samples);
   } catch (cause) {
     // k6 would log it and still pass.
     fail({ message: String(cause) });
   }
+  unfinished.add(-1);
 }
 
 export function handleSummary(summary: Summary): Record<string, string> {
@@ -74,6 +79,7 @@ function thresholds(phase: Phase): [string, string[]][] {
   const limits = {
     wrong_secrets: ["count==0"],
     failed_calls: ["count==0"],
+    unfinished_iterations: when(!phase.overload, "count==0"),
     right_secrets: when(!phase.overload && phase.work !== "rotate", "count>0"),
     rotations: when(phase.work === "rotate", "count>0"),
     new_version_secrets: when(rotating && phase.work === "roundTrip", "count>0"),

@@ -52,6 +52,7 @@ function row(summary: Summary, phase: Phase): Record<string, string> {
     failed: count("failed_calls"),
     retried: count("retries"),
     shed: count("shed_calls"),
+    cut: count("unfinished_iterations"),
     unsent: count("dropped_iterations"),
   };
 }
@@ -92,4 +93,5 @@ function table(rows: Record<string, string>[]): string[] {
 }
 
 const LEGEND = `Latency is per call, with its retries. Shed: refused under planned overload, and not retried.
+Cut: still unanswered some time after the phase had ended.
 Unsent: due while every virtual user was busy, because the server or k6 itself was behind.`;
