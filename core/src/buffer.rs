@@ -1,20 +1,40 @@
-//! Working memory: aligned for vectors, and wiped on drop.
+//! Working memory: aligned for vectors, wiped on drop, and then reused by the same thread.
 
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+
+use arrayvec::ArrayVec;
+use bytemuck::Pod;
 
 /// A slice on the heap that starts as zeros.
-pub(crate) struct Buffer<T: Copy + Default> {
-    storage: Vec<T>,
-    start: usize,
+pub(crate) struct Buffer<T> {
+    /// All zeros outside `bytes`.
+    storage: Box<[u64]>,
+    bytes: Range<usize>,
+    element: PhantomData<T>,
 }
 
-impl<T: Copy + Default> Buffer<T> {
+impl<T: Pod> Buffer<T> {
     pub(crate) fn new(len: usize) -> Self {
-        let slack = CACHE_LINE / size_of::<T>();
-        let mut storage = vec![T::default(); len + slack];
-        let start = storage.as_ptr().align_offset(CACHE_LINE).min(slack);
-        storage.truncate(start + len);
-        Self { storage, start }
+        let size = len * size_of::<T>();
+        let words = size.div_ceil(8).max(1);
+        let storage = with_spares(words, ArrayVec::pop)
+            .flatten()
+            .unwrap_or_else(|| {
+                let words = if words <= LARGEST_SPARE {
+                    words.next_power_of_two()
+                } else {
+                    words
+                };
+                vec![0; words + SLACK].into()
+            });
+        let start = storage.as_ptr().addr().wrapping_neg() % (8 * SLACK);
+        Self {
+            storage,
+            bytes: start..start + size,
+            element: PhantomData,
+        }
     }
 
     pub(crate) fn collect(values: impl ExactSizeIterator<Item = T>) -> Self {
@@ -30,38 +50,62 @@ impl<T: Copy + Default> Buffer<T> {
     }
 
     pub(crate) fn memory_size(&self) -> usize {
-        self.storage.capacity() * size_of::<T>()
+        size_of_val(&*self.storage)
     }
 }
 
-impl<T: Copy + Default> Deref for Buffer<T> {
+impl<T: Pod> Deref for Buffer<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.storage[self.start..]
+        bytemuck::cast_slice(&bytemuck::cast_slice::<_, u8>(&self.storage)[self.bytes.clone()])
     }
 }
 
-impl<T: Copy + Default> DerefMut for Buffer<T> {
+impl<T: Pod> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.start..]
+        bytemuck::cast_slice_mut(self.bytes_mut())
     }
 }
 
-impl<T: Copy + Default> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        wipe(&mut self.storage);
+impl<T> Buffer<T> {
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(&mut self.storage)[self.bytes.clone()]
     }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        wipe(self.bytes_mut());
+        let storage = std::mem::take(&mut self.storage);
+        with_spares(storage.len() - SLACK, |spares| spares.try_push(storage));
+    }
+}
+
+type Spares = ArrayVec<Box<[u64]>, 6>;
+
+/// This thread's wiped buffers of the power of two that holds `words`, unless that is too large to
+/// keep. They spare a request both the allocator and a second pass of zeroing, and come to less than
+/// 400 KiB.
+fn with_spares<R>(words: usize, action: impl FnOnce(&mut Spares) -> R) -> Option<R> {
+    const SIZES: usize = LARGEST_SPARE.ilog2() as usize + 1;
+    thread_local! {
+        static SPARES: RefCell<[Spares; SIZES]> = const { RefCell::new([const { ArrayVec::new_const() }; SIZES]) };
+    }
+    let size = words.next_power_of_two().ilog2() as usize;
+    SPARES
+        .try_with(|spares| spares.borrow_mut().get_mut(size).map(action))
+        .ok()?
 }
 
 /// One value of equal length for each request of a group, in a single allocation.
-pub(crate) struct Rows<T: Copy + Default = u8> {
+pub(crate) struct Rows<T = u8> {
     values: Buffer<T>,
     count: usize,
     width: usize,
 }
 
-impl<T: Copy + Default> Rows<T> {
+impl<T: Pod> Rows<T> {
     pub(crate) fn new(count: usize, width: usize) -> Self {
         Self {
             values: Buffer::new(count * width),
@@ -99,7 +143,7 @@ impl<T: Copy + Default> Rows<T> {
     }
 }
 
-impl<T: Copy + Default> Index<usize> for Rows<T> {
+impl<T: Pod> Index<usize> for Rows<T> {
     type Output = [T];
 
     fn index(&self, row: usize) -> &[T] {
@@ -107,7 +151,7 @@ impl<T: Copy + Default> Index<usize> for Rows<T> {
     }
 }
 
-impl<T: Copy + Default> IndexMut<usize> for Rows<T> {
+impl<T: Pod> IndexMut<usize> for Rows<T> {
     fn index_mut(&mut self, row: usize) -> &mut [T] {
         &mut self.values[row * self.width..][..self.width]
     }
@@ -119,4 +163,24 @@ pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {
     zeroize::optimization_barrier(values);
 }
 
-const CACHE_LINE: usize = 64;
+/// Words to spare for alignment: one cache line.
+const SLACK: usize = 8;
+/// In words.
+const LARGEST_SPARE: usize = 4096;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_buffer_is_wiped_before_it_is_reused() {
+        let mut secret = Buffer::<u8>::new(1000);
+        secret.fill(0xff);
+        let address = secret.as_ptr().addr();
+        drop(secret);
+
+        let reused = Buffer::<i16>::new(512);
+        assert_eq!((reused.as_ptr().addr(), address % 64), (address, 0));
+        assert!(reused.storage.iter().all(|&word| word == 0));
+    }
+}

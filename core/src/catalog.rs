@@ -59,29 +59,29 @@ macro_rules! catalog {
 
 catalog! {
     MlKem512 = "ml-kem-512" [] by ml_kem::ML_KEM_512, Standard, category 1,
-        public 800, private 64, ciphertext 768, secret 32, cost 8,
+        public 800, private 64, ciphertext 768, secret 32, cost 10,
         failure -138.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
     #[default]
     MlKem768 = "ml-kem-768" [] by ml_kem::ML_KEM_768, Standard, category 3,
-        public 1184, private 64, ciphertext 1088, secret 32, cost 11,
+        public 1184, private 64, ciphertext 1088, secret 32, cost 12,
         failure -164.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
     MlKem1024 = "ml-kem-1024" [] by ml_kem::ML_KEM_1024, Standard, category 5,
-        public 1568, private 64, ciphertext 1568, secret 32, cost 15,
+        public 1568, private 64, ciphertext 1568, secret 32, cost 17,
         failure -174.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
     XWing = "x-wing" ["MLKEM768-X25519"] by x_wing::XWing, Draft, category 3,
-        public 1216, private 32, ciphertext 1120, secret 32, cost 60,
+        public 1216, private 32, ciphertext 1120, secret 32, cost 70,
         failure -164.8 recomputed None, NO_KNOWN_ATTACK, X_WING_DRAFT;
     RLizardCat1 = "rlizard-cat1" ["RING_CATEGORY1"] by lizard::ring::CAT1, Research, category 1,
-        public 4096, private 4481, ciphertext 2080, secret 32, cost 8,
+        public 4096, private 4481, ciphertext 2080, secret 32, cost 9,
         failure -188.0 recomputed Some(-140.0), LIZARD_ATTACKS, LIZARD_BYTES;
     RLizardCat3N1024 = "rlizard-cat3-n1024" ["RING_CATEGORY3_N1024"] by lizard::ring::CAT3_N1024, Research, category 3,
-        public 4096, private 4737, ciphertext 4144, secret 48, cost 14,
+        public 4096, private 4737, ciphertext 4144, secret 48, cost 13,
         failure -246.0 recomputed Some(-198.0), LIZARD_ATTACKS, LIZARD_BYTES;
     RLizardCat3N2048 = "rlizard-cat3-n2048" ["RING_CATEGORY3_N2048"] by lizard::ring::CAT3_N2048, Research, category 3,
-        public 8192, private 8817, ciphertext 8240, secret 48, cost 20,
+        public 8192, private 8817, ciphertext 8240, secret 48, cost 22,
         failure -306.0 recomputed Some(-198.0), LIZARD_ATTACKS, LIZARD_BYTES;
     RLizardCat5 = "rlizard-cat5" ["RING_CATEGORY5"] by lizard::ring::CAT5, Research, category 5,
-        public 8192, private 8961, ciphertext 8256, secret 64, cost 26,
+        public 8192, private 8961, ciphertext 8256, secret 64, cost 24,
         failure -306.0 recomputed Some(-349.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat1N536 = "lizard-cat1-n536" ["KEM_CATEGORY1_N536", "CATEGORY1_N536"] by lizard::matrix::CAT1_N536, Research, category 1,
         public 1_130_496, private 1_139_104, ciphertext 17696, secret 32, cost 150,
@@ -90,31 +90,31 @@ catalog! {
         public 1_390_592, private 1_401_232, ciphertext 10896, secret 32, cost 150,
         failure -154.0 recomputed Some(-124.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat3N816 = "lizard-cat3-n816" ["KEM_CATEGORY3_N816", "CATEGORY3_N816"] by lizard::matrix::CAT3_N816, Research, category 3,
-        public 1_720_320, private 1_739_952, ciphertext 26928, secret 48, cost 250,
+        public 1_720_320, private 1_739_952, ciphertext 26928, secret 48, cost 220,
         failure -304.0 recomputed Some(-188.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat3N952 = "lizard-cat3-n952" ["KEM_CATEGORY3_N952", "CATEGORY3_N952"] by lizard::matrix::CAT3_N952, Research, category 3,
-        public 1_998_848, private 2_021_744, ciphertext 31280, secret 48, cost 280,
+        public 1_998_848, private 2_021_744, ciphertext 31280, secret 48, cost 240,
         failure -337.0 recomputed Some(-200.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat5N1088 = "lizard-cat5-n1088" ["KEM_CATEGORY5_N1088", "CATEGORY5_N1088"] by lizard::matrix::CAT5_N1088, Research, category 5,
-        public 4_587_520, private 4_622_400, ciphertext 35904, secret 64, cost 500,
+        public 4_587_520, private 4_622_400, ciphertext 35904, secret 64, cost 450,
         failure -381.0 recomputed Some(-271.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat5N1300 = "lizard-cat5-n1300" ["KEM_CATEGORY5_N1300", "CATEGORY5_N1300"] by lizard::matrix::CAT5_N1300, Research, category 3,
-        public 2_727_936, private 2_769_600, ciphertext 42688, secret 64, cost 380,
+        public 2_727_936, private 2_769_600, ciphertext 42688, secret 64, cost 320,
         failure -333.0 recomputed Some(-248.0), LIZARD_N1300_ATTACKS, LIZARD_BYTES;
     Lac128 = "lac-128-v2" ["LAC128"] by lac::LAC_128, Research, category 1,
-        public 544, private 1056, ciphertext 736, secret 32, cost 5,
+        public 544, private 1056, ciphertext 736, secret 32, cost 6,
         failure -146.0 recomputed Some(-122.0), LAC_ATTACKS, LAC_BYTES;
     Lac192 = "lac-192-v2" ["LAC192"] by lac::LAC_192, Research, category 3,
         public 1056, private 2080, ciphertext 1248, secret 32, cost 8,
         failure -352.0 recomputed Some(-257.0), LAC_ATTACKS, LAC_BYTES;
     Lac256 = "lac-256-v2" ["LAC256"] by lac::LAC_256, Research, category 5,
-        public 1056, private 2080, ciphertext 1472, secret 32, cost 8,
+        public 1056, private 2080, ciphertext 1472, secret 32, cost 9,
         failure -157.0 recomputed Some(-119.0), LAC_ATTACKS, LAC_BYTES;
     Tiger128 = "tiger-128" [] by tiger::TIGER_128, Research, category 1,
         public 480, private 614, ciphertext 640, secret 32, cost 5,
         failure -136.86 recomputed Some(-100.0), TIGER_ATTACKS, TIGER_BYTES;
     Tiger192 = "tiger-192" [] by tiger::TIGER_192, Research, category 3,
-        public 928, private 1106, ciphertext 1280, secret 32, cost 8,
+        public 928, private 1106, ciphertext 1280, secret 32, cost 9,
         failure -187.1 recomputed Some(-105.0), TIGER_ATTACKS, TIGER_BYTES;
     Tiger256 = "tiger-256" [] by tiger::TIGER_256, Weak, category 5,
         public 928, private 1191, ciphertext 1408, secret 32, cost 12,
@@ -137,16 +137,16 @@ const LIZARD_N1300_ATTACKS: &str = "\
     Little analysed. The claimed failure rate is for one coefficient, the recomputed one for a \
     ciphertext.";
 const LAC_ATTACKS: &str = "\
-    Failure attacks on other revisions (ePrint 2019/1308, 2018/1172) and timing attacks on its \
-    decoder (2019/292; ours is constant time). Coins do not depend on the key, so one search for \
-    weak ciphertexts serves against every key. The recomputed failure rate is probably still too \
-    low.";
+    Failure attacks (ePrint 2019/1308, 2018/1172; no figures for these exact sets) and timing \
+    attacks on its decoder (2019/292; ours is constant time). Coins do not depend on the key, so \
+    one search for weak ciphertexts serves against every key. The recomputed failure rate is \
+    probably still too low.";
 const TIGER_ATTACKS: &str = "\
     Bit errors are correlated, so it fails far more often than claimed. The paper overstates the \
-    rounding noise, worth 9 to 12 bits of security. Withdrawn in favour of SMAUG-T.";
+    rounding noise, worth 9 to 12 bits of security. Since merged into SMAUG-T.";
 const TIGER_256_ATTACKS: &str = "\
     Honest ciphertexts fail near 2^-66 and each failure leaks about the private key. The paper \
-    overstates the rounding noise, worth 16 bits of security. Withdrawn in favour of SMAUG-T.";
+    overstates the rounding noise, worth 16 bits of security. Since merged into SMAUG-T.";
 const LIZARMONG_ATTACKS: &str = "\
     Honest ciphertexts fail near 2^-49, chosen ones more often, and each failure leaks about the \
     private key. Meet-LWE puts Strong at 2^226, below its claim. No published analysis was \

@@ -12,7 +12,7 @@ pub fn pack(unpacked: &[u8]) -> Option<Vec<u8>> {
     let shape = [&COMFORT.shape, &STRONG.shape]
         .into_iter()
         .find(|shape| 2 * shape.n == unpacked.len())?;
-    let packed = shape.pack(unpacked);
+    let packed = shape.pack(Backend::PORTABLE, unpacked);
     (unpack(&packed)? == unpacked).then_some(packed)
 }
 

@@ -6,6 +6,11 @@ use crate::Error;
 pub trait Random {
     /// Fills `out`, as one request: known-answer generators depend on where requests end.
     fn fill(&mut self, out: &mut [u8]) -> Result<(), Error>;
+
+    /// Makes a request whose bytes nobody reads. Only a repeatable generator needs to honour it.
+    fn skip(&mut self, len: usize) -> Result<(), Error> {
+        self.fill(&mut vec![0; len])
+    }
 }
 
 /// The operating system's generator.
@@ -15,6 +20,10 @@ pub struct SystemRandom;
 impl Random for SystemRandom {
     fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
         getrandom::fill(out).map_err(|error| Error::Random(error.to_string()))
+    }
+
+    fn skip(&mut self, _: usize) -> Result<(), Error> {
+        Ok(())
     }
 }
 

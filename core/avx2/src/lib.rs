@@ -58,7 +58,8 @@ kernels! {
     fn keccak::keccak(state: &mut [u64; 25]);
 
     /// XORs a block of whole words, which may be empty, into each of four states and permutes them.
-    fn keccak::keccak_x4(states: &mut Lanes<25>, blocks: [&[u8]; 4]);
+    /// The states are `states[0]`, and `states[1]` is scratch.
+    fn keccak::keccak_x4(states: &mut [Lanes<25>; 2], blocks: [&[u8]; 4]);
 
     /// The SHA-512 compression function on four states.
     fn sha512::sha512_x4(states: &mut Lanes<8>, blocks: [&[u8; 128]; 4]);
@@ -93,15 +94,19 @@ kernels! {
     /// Like [`Avx2::fixed_weight`], but steps on by three candidates after an acceptance and by two
     /// after a refusal, and also starts afresh at candidate `restart`.
     ///
-    /// `restart` and the number of candidates, less a spare one at the end, are multiples of
-    /// [`WALK_BLOCK`]. `out` is 256, 512 or 1024 long and holds every position.
-    fn sampler::fixed_weight_walk(candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]);
+    /// `candidates` and `out` hold `count` rows each. `restart` and the length of a row of
+    /// candidates, less a spare one at its end, are multiples of [`WALK_BLOCK`]. A row of `out` is
+    /// 256, 512 or 1024 long and holds every position.
+    fn walk::fixed_weight_walks(count: usize, candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]);
 
     /// `out[i]` = bit i of `plus` − bit i of `minus`, low bit first, for a multiple of 16 entries.
     fn bits::bit_difference(plus: &[u8], minus: &[u8], out: &mut [i16]);
 
     /// Bit i of `out` = whether `values[i]` is negative, for a multiple of 32 entries.
     fn bits::sign_bits(values: &[i16], out: &mut [u8]);
+
+    /// Joins the top `width` ≤ 8 bits of each byte, high bit first, for a multiple of 32 bytes.
+    fn bits::pack(bytes: &[u8], width: usize, out: &mut [u8]);
 
     /// Cuts a stream into fields of `width` ≤ 8 bits, high bit first, and puts each at the top of a
     /// byte of `out`, which is a multiple of 32 long.
@@ -130,7 +135,7 @@ pub struct Sampled {
 pub const NEGATIVE: u16 = 1 << 15;
 /// A candidate that is always refused.
 pub const SKIP: u16 = 1 << 14;
-/// The candidates that [`Avx2::fixed_weight_walk`] takes at a time.
+/// The candidates that [`Avx2::fixed_weight_walks`] takes at a time.
 pub const WALK_BLOCK: usize = 15;
 /// The width of a panel of a right-hand matrix.
 pub const PANEL: usize = 32;

@@ -31,24 +31,16 @@ pub(crate) fn signs(backend: Backend, values: &[i16], out: &mut [u8]) {
     }
 }
 
-/// Joins the top `width` bits of each byte, of which there is a multiple of eight.
-pub(crate) fn pack(bytes: &[u8], width: usize, out: &mut [u8]) {
-    // Three steps each close the gaps within pairs: of bytes, then of 16 and of 32 bits.
-    let steps = [
-        (8, 0x00ff_00ff_00ff_00ffu64),
-        (16, 0x0000_ffff_0000_ffff),
-        (32, 0xffff_ffff),
-    ];
-    let fields = u64::from_ne_bytes([(0xff00u16 >> width) as u8; 8]);
-    for (i, &eight) in bytes.as_chunks::<8>().0.iter().enumerate() {
-        let mut word = u64::from_be_bytes(eight) & fields;
-        for (size, low) in steps {
-            word = (word & !low) | (word & low) << (size - size / 8 * width);
-        }
-        match out[i * width..].first_chunk_mut() {
-            Some(room) => *room = word.to_be_bytes(),
-            None => out[i * width..][..width].copy_from_slice(&word.to_be_bytes()[..width]),
-        }
+/// Joins the top `width` bits of each byte.
+pub(crate) fn pack(backend: Backend, bytes: &[u8], width: usize, out: &mut [u8]) {
+    if let Some(avx2) = backend.0 {
+        return avx2.pack(bytes, width, out);
+    }
+    for (group, out) in bytes.chunks(8).zip(out.chunks_mut(width)) {
+        let word = group.iter().fold(0, |word, &byte| {
+            word << width | u64::from(byte >> (8 - width))
+        });
+        out.copy_from_slice(&word.to_be_bytes()[8 - width..]);
     }
 }
 

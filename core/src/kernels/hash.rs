@@ -80,7 +80,10 @@ impl Sponge {
     }
 
     fn four(&self, avx2: Avx2, mut messages: [Blocks<'_>; 4], len: usize, out: &mut [u8]) {
-        let mut states = Lanes(self.initial.map(|word| [word; 4]));
+        let mut states = [Lanes([[0; 4]; 25]), Lanes([[0; 4]; 25])];
+        for (words, &word) in states[0].0.iter_mut().zip(&self.initial) {
+            *words = [word; 4];
+        }
         for _ in 0..messages[0].len() / self.rate {
             let [a, b, c, d] = &mut messages;
             avx2.keccak_x4(
@@ -99,10 +102,10 @@ impl Sponge {
             }
             for (lane, out) in out.chunks_mut(len).enumerate() {
                 let out = &mut out[start..len.min(start + self.rate)];
-                write_words(out, |word| states.0[word][lane].to_le_bytes());
+                write_words(out, |word| states[0].0[word][lane].to_le_bytes());
             }
         }
-        wipe(&mut states.0);
+        states.iter_mut().for_each(|lanes| wipe(&mut lanes.0));
     }
 }
 

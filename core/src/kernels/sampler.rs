@@ -5,7 +5,7 @@
 pub(crate) use kemd_avx2::{NEGATIVE, SKIP, Sampled, WALK_BLOCK};
 
 use crate::Backend;
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Rows};
 use crate::ct::Mask;
 
 /// The candidate for `position` that is +1 if the lowest bit of `sign` is set, and otherwise -1.
@@ -37,22 +37,27 @@ pub(crate) fn fixed_weight(
     }
 }
 
-/// Fills `out` by a [`Ternary::walk`] over the candidates that starts afresh at `restart`. That and
-/// the number of candidates, less a spare one at the end, are multiples of [`WALK_BLOCK`].
-pub(crate) fn fixed_weight_walk(
+/// For each row of candidates, fills `n` entries by a [`Ternary::walk`] that starts afresh at
+/// `restart`. That and the length of a row, less a spare entry, are multiples of [`WALK_BLOCK`].
+pub(crate) fn fixed_weight_walks(
     backend: Backend,
-    candidates: &[u16],
+    candidates: &Rows<u16>,
     restart: usize,
     weight: usize,
-    out: &mut [i16],
-) {
+    n: usize,
+) -> Rows<i16> {
+    let count = candidates.count();
     if let Some(avx2) = backend.0 {
-        return avx2.fixed_weight_walk(candidates, restart, weight, out);
+        let mut out = Rows::new(count, n);
+        avx2.fixed_weight_walks(count, candidates.flat(), restart, weight, out.flat_mut());
+        return out;
     }
-    let mut vector = Ternary::new(out.len(), weight);
-    vector.walk(&candidates[..restart]);
-    vector.walk(&candidates[restart..candidates.len() - 1]);
-    vector.write(out);
+    Rows::build(count, n, |i, out| {
+        let mut vector = Ternary::new(n, weight);
+        vector.walk(&candidates[i][..restart]);
+        vector.walk(&candidates[i][restart..candidates[i].len() - 1]);
+        vector.write(out);
+    })
 }
 
 /// A vector being filled, as two bitmaps that every step reads and writes in full.

@@ -7,6 +7,7 @@ use super::hash::{SHA3_256, SHA3_512, SHAKE256, sha512_little_endian};
 use super::matrix::Panels;
 use super::ring::{Factor, Multiplier, fits};
 use super::sampler::{self, NEGATIVE, SKIP, WALK_BLOCK};
+use crate::buffer::Rows;
 use crate::testing::{Seeded, backends};
 
 #[test]
@@ -169,42 +170,49 @@ fn the_fixed_weight_sampler_matches_the_early_exit_loop() {
 #[test]
 fn the_walking_sampler_matches_the_early_exit_loop() {
     let mut random = Seeded(7);
-    for trial in 0..600 {
-        let (n, weight) = (256 << (trial % 3), 1 + random.below(128));
+    for trial in 0..200 {
+        let (n, count, weight) = (256 << (trial % 3), 1 + trial % 13, 1 + random.below(128));
         let (restart, len) = (WALK_BLOCK * random.below(20), WALK_BLOCK * 27);
-        let candidates = candidates(&mut random, n, len + 1);
-        let (mut expected, mut missing) = (vec![0; n], weight);
-        for run in [&candidates[..restart], &candidates[restart..len]] {
-            let mut at = 0;
-            while missing > 0 && at < run.len() {
-                let placed = usize::from(place(&mut expected, run[at]));
-                (at, missing) = (at + 2 + placed, missing - placed);
+        let rows = Rows::build(count, len + 1, |_, row| {
+            row.copy_from_slice(&candidates(&mut random, n, len + 1))
+        });
+        let expected = Rows::build(count, n, |i, vector| {
+            let mut missing = weight;
+            for run in [&rows[i][..restart], &rows[i][restart..len]] {
+                let mut at = 0;
+                while missing > 0 && at < run.len() {
+                    let placed = usize::from(place(vector, run[at]));
+                    (at, missing) = (at + 2 + placed, missing - placed);
+                }
             }
-        }
+        });
         for backend in backends() {
-            let mut vector = vec![7; n];
-            sampler::fixed_weight_walk(backend, &candidates, restart, weight, &mut vector);
-            assert_eq!(vector, expected, "trial {trial} on {backend}");
+            let vectors = sampler::fixed_weight_walks(backend, &rows, restart, weight, n);
+            assert_eq!(
+                vectors.flat(),
+                expected.flat(),
+                "trial {trial} on {backend}"
+            );
         }
     }
 }
 
 #[test]
 fn packing_runs_high_bit_first_and_unpacking_undoes_it() {
-    let mut packed = [0; 3];
-    bits::pack(
-        &[1, 2, 3, 4, 5, 6, 7, 0].map(|value| value << 5),
-        3,
-        &mut packed,
-    );
-    assert_eq!(packed, [0x29, 0xcb, 0xb8]);
-
     let values = Seeded(8).bytes(256);
-    for width in 1..=8 {
-        let mut packed = vec![0; 32 * width];
-        bits::pack(&values, width, &mut packed);
-        for backend in backends() {
-            let mut unpacked = [0xff; 256];
+    for backend in backends() {
+        let mut packed = [0; 12];
+        bits::pack(
+            backend,
+            &[1, 2, 3, 4, 5, 6, 7, 0].map(|value| value << 5).repeat(4),
+            3,
+            &mut packed,
+        );
+        assert_eq!(packed[..], [0x29, 0xcb, 0xb8].repeat(4));
+
+        for width in 1..=8 {
+            let (mut packed, mut unpacked) = (vec![0xff; 32 * width], [0xff; 256]);
+            bits::pack(backend, &values, width, &mut packed);
             bits::unpack(backend, &packed, width, &mut unpacked);
             assert!(
                 values

@@ -78,17 +78,16 @@ impl LizarMong {
             c1_bits,
             c2_bits,
         } = self.shape;
-        let candidates = self.r_candidates(backend, coins);
+        let rs = self.sample_r(backend, coins);
         let mut ring = self.shape.multiplier(backend);
-        let mut small = Buffer::new(n);
+        let mut message = Buffer::new(n);
         let round_c2 = round(c2_bits);
         Rows::build(keys.len(), 2 * n, |i, ciphertext| {
             let (c1, c2) = ciphertext.split_at_mut(n);
-            sampler::fixed_weight_walk(backend, &candidates[i], RESTART, WEIGHT, &mut small);
-            let r = ring.load(&small);
+            let r = ring.load(&rs[i]);
             backend.map(c1, r.times(&keys[i].a), round(c1_bits));
-            bits::masks(backend, &words[i], &mut small);
-            backend.zip(c2, r.times(&keys[i].b), &small, move |br, bit| {
+            bits::masks(backend, &words[i], &mut message);
+            backend.zip(c2, r.times(&keys[i].b), &message, move |br, bit| {
                 round_c2(br ^ (bit & 128))
             });
         })
@@ -128,17 +127,17 @@ impl LizarMong {
             })
     }
 
-    /// The candidates for r from each seed: two blocks, each padded for the walk.
-    fn r_candidates(&self, backend: Backend, seeds: &Rows) -> Rows<u16> {
+    fn sample_r(&self, backend: Backend, seeds: &Rows) -> Rows<i16> {
         let count = seeds.count();
         let first = SHAKE256.each(backend, count, BLOCK_LEN, |i| [&seeds[i]]);
         let second = SHAKE256.each(backend, count, self.refill, |i| [&first[i]]);
         let len = RESTART + (self.refill - 2).next_multiple_of(WALK_BLOCK) + 1;
-        Rows::build(count, len, |i, out| {
+        let candidates = Rows::build(count, len, |i, out| {
             out.fill(SKIP);
             self.candidates(backend, &first[i], &mut out[..STARTS]);
             self.candidates(backend, &second[i], &mut out[RESTART..][..self.refill - 2]);
-        })
+        });
+        sampler::fixed_weight_walks(backend, &candidates, RESTART, WEIGHT, self.shape.n)
     }
 
     fn sample_s(&self, backend: Backend, random: &mut dyn Random) -> Result<Buffer<i16>, Error> {
@@ -244,7 +243,7 @@ impl Kem for LizarMong {
         let word = self.encode(&delta);
         let unpacked = self.encrypt(backend, &[key], &word, &delta);
         let secret = SharedSecret::new(&self.shared_secrets(backend, &unpacked, &word)[0]);
-        Ok((self.shape.pack(&unpacked[0]), secret))
+        Ok((self.shape.pack(backend, &unpacked[0]), secret))
     }
 
     fn decapsulate(&self, backend: Backend, keys: &[&PrivateKey], ciphertexts: &[&[u8]]) -> Rows {
@@ -264,7 +263,7 @@ impl Kem for LizarMong {
 /// The authors start each sparse product at a random index. Dense products have no use for one, but
 /// known answers depend on the request.
 fn discard_start_index(random: &mut dyn Random) -> Result<(), Error> {
-    random.fill(&mut [0])
+    random.skip(1)
 }
 
 impl Prepared for PublicKey {
@@ -308,11 +307,8 @@ mod tests {
         };
         for case in cases(&vectors("lizarmong/sampler-refill.json"), "cases") {
             for backend in backends() {
-                let candidates =
-                    crowded.r_candidates(backend, &Rows::copy_of(&[&bytes(case, "delta")]));
-                let mut r = [0; 256];
-                sampler::fixed_weight_walk(backend, &candidates[0], RESTART, WEIGHT, &mut r);
-                assert_eq!(r.map(|entry| entry as u8)[..], bytes(case, "r"));
+                let r = crowded.sample_r(backend, &Rows::copy_of(&[&bytes(case, "delta")]));
+                assert!(r[0].iter().map(|&entry| entry as u8).eq(bytes(case, "r")));
             }
         }
     }
@@ -329,7 +325,7 @@ mod tests {
                 key.offset.fill(0);
                 for (list, secret) in [("corrected", "ss"), ("failures", "decaps_ss")] {
                     for case in cases(&file, list) {
-                        let packed = scheme.shape.pack(&bytes(case, "ct"));
+                        let packed = scheme.shape.pack(backend, &bytes(case, "ct"));
                         assert_eq!(
                             scheme.decapsulate(backend, &[&key], &[&packed])[0],
                             bytes(case, secret)

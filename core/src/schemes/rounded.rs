@@ -32,11 +32,11 @@ impl Shape {
         self.n / 8 * (self.c1_bits + self.c2_bits)
     }
 
-    pub(crate) fn pack(&self, unpacked: &[u8]) -> Vec<u8> {
+    pub(crate) fn pack(&self, backend: Backend, unpacked: &[u8]) -> Vec<u8> {
         let mut packed = vec![0; self.packed_len()];
         let (c1, c2) = packed.split_at_mut(self.n / 8 * self.c1_bits);
-        bits::pack(&unpacked[..self.n], self.c1_bits, c1);
-        bits::pack(&unpacked[self.n..], self.c2_bits, c2);
+        bits::pack(backend, &unpacked[..self.n], self.c1_bits, c1);
+        bits::pack(backend, &unpacked[self.n..], self.c2_bits, c2);
         packed
     }
 

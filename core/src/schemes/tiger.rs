@@ -223,7 +223,7 @@ impl Kem for Tiger {
             round(B_BITS),
         );
         let mut b = vec![0; n / 8 * B_BITS];
-        bits::pack(&rounded, B_BITS, &mut b);
+        bits::pack(backend, &rounded, B_BITS, &mut b);
 
         let bit = |at: usize| (list[at / width] >> (width - 1 - at % width) & 1) as u8;
         let packed = Buffer::collect(
@@ -286,9 +286,10 @@ impl Kem for Tiger {
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
         let delta = Rows::copy_of(&[&draw(random, self.message_len())?]);
-        let ciphertext = self
-            .shape
-            .pack(&self.encrypt(backend, &[key], &self.encode(&delta), &delta)[0]);
+        let ciphertext = self.shape.pack(
+            backend,
+            &self.encrypt(backend, &[key], &self.encode(&delta), &delta)[0],
+        );
         let secret = SharedSecret::new(&Self::shared_secrets(backend, &delta, &[&ciphertext])[0]);
         Ok((ciphertext, secret))
     }

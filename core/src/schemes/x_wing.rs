@@ -1,6 +1,6 @@
 //! X-Wing (draft-connolly-cfrg-xwing-kem): ML-KEM-768 combined with X25519.
 
-use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
+use x25519_dalek::{StaticSecret, x25519};
 use zeroize::Zeroizing;
 
 use super::ml_kem::{self, ML_KEM_768};
@@ -47,7 +47,7 @@ impl Kem for XWing {
         let expanded = SHAKE256.of(backend, 96, seed);
         let (lattice_seed, &scalar) = split(&expanded[0]);
         let (ml_kem, _) = ML_KEM_768.load_private(backend, lattice_seed)?;
-        let point = x25519(scalar, X25519_BASEPOINT_BYTES);
+        let point = times_base(scalar);
         let public_key = [&ml_kem.public_key()[..], &point].concat();
         Ok((
             PrivateKey {
@@ -68,7 +68,7 @@ impl Kem for XWing {
         let coins = draw(random, 64)?;
         let (message, &scalar) = split(&coins);
         let (mut ciphertext, lattice_secret) = key.ml_kem.encapsulate(message);
-        let ephemeral = x25519(scalar, X25519_BASEPOINT_BYTES);
+        let ephemeral = times_base(scalar);
         let curve_secret = Zeroizing::new(x25519(scalar, key.point));
         ciphertext.extend(ephemeral);
         let secret = combine(
@@ -117,6 +117,11 @@ fn combine(
     SHA3_256.each(backend, 1, 32, |_| {
         [lattice_secret, curve_secret, ephemeral, recipient, LABEL]
     })
+}
+
+/// X25519 of the base point, from tables rather than by the ladder.
+fn times_base(scalar: [u8; 32]) -> [u8; 32] {
+    x25519_dalek::PublicKey::from(&StaticSecret::from(scalar)).to_bytes()
 }
 
 /// Every X-Wing string is its ML-KEM part followed by 32 bytes for X25519.

@@ -47,29 +47,88 @@ pub(crate) fn sign_bits(values: &[i16], out: &mut [u8]) {
 }
 
 #[target_feature(enable = "avx2")]
+pub(crate) fn pack(bytes: &[u8], width: usize, out: &mut [u8]) {
+    assert!(width <= 8 && 8 * out.len() == width * bytes.len() && bytes.len().is_multiple_of(32));
+    let count = |bits: usize| _mm_cvtsi32_si128(bits as i32);
+    let fields = _mm256_set1_epi8((0xffu16 >> (8 - width)) as i8);
+    // Neighbours merge three times, the first of each pair on top, and each 64-bit lane's `width`
+    // bytes are then gathered, highest first.
+    let mut order = [0x80u8; 16];
+    for i in 0..width {
+        (order[i], order[width + i]) = ((width - 1 - i) as u8, (width + 7 - i) as u8);
+    }
+    let order = _mm256_broadcastsi128_si256(load_half(&order));
+    for (i, bytes) in bytes.as_chunks::<32>().0.iter().enumerate() {
+        let ones = _mm256_and_si256(_mm256_srl_epi16(load(bytes), count(8 - width)), fields);
+        let first = _mm256_and_si256(ones, _mm256_set1_epi16(0xff));
+        let twos = _mm256_or_si256(
+            _mm256_sll_epi16(first, count(width)),
+            _mm256_srli_epi16::<8>(ones),
+        );
+        let first = _mm256_and_si256(twos, _mm256_set1_epi32(0xffff));
+        let fours = _mm256_or_si256(
+            _mm256_sll_epi32(first, count(2 * width)),
+            _mm256_srli_epi32::<16>(twos),
+        );
+        let first = _mm256_and_si256(fours, _mm256_set1_epi64x(0xffff_ffff));
+        let eights = _mm256_or_si256(
+            _mm256_sll_epi64(first, count(4 * width)),
+            _mm256_srli_epi64::<32>(fours),
+        );
+
+        let mut halves = [[0u8; 16]; 2];
+        store(
+            halves.as_flattened_mut(),
+            _mm256_shuffle_epi8(eights, order),
+        );
+        for (j, half) in halves.into_iter().enumerate() {
+            let rest = &mut out[(2 * i + j) * 2 * width..];
+            match rest.first_chunk_mut() {
+                Some(room) => *room = half,
+                None => rest[..2 * width].copy_from_slice(&half[..2 * width]),
+            }
+        }
+    }
+}
+
+#[target_feature(enable = "avx2")]
 pub(crate) fn unpack(packed: &[u8], width: usize, out: &mut [u8]) {
     assert!(width <= 8 && 8 * packed.len() == width * out.len() && out.len().is_multiple_of(32));
     // Lane i takes the two bytes that hold field i, and a product shifts the field to the top.
-    let (mut sources, mut shifts) = ([0u16; 16], [0u16; 16]);
-    for i in 0..16 {
-        let byte = (i * width / 8) as u16;
-        (sources[i], shifts[i]) = (byte << 8 | (byte + 1), 1 << (i * width % 8));
-    }
-    let (sources, shifts) = (load(&sources), load(&shifts));
+    let first_bit = _mm256_mullo_epi16(
+        _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+        _mm256_set1_epi16(width as i16),
+    );
+    let first_byte =
+        _mm256_mullo_epi16(_mm256_srli_epi16::<3>(first_bit), _mm256_set1_epi16(0x0101));
+    let sources = _mm256_add_epi16(first_byte, _mm256_set1_epi16(1));
+    let powers = _mm256_set1_epi64x(i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
+    let shifts = _mm256_and_si256(
+        _mm256_shuffle_epi8(powers, first_bit),
+        _mm256_set1_epi16(0xff),
+    );
     let mask = _mm256_set1_epi8((0xff00u16 >> width) as i8);
     let sixteen = |bytes: &[u8]| {
         let pairs = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_half(bytes)), sources);
         _mm256_srli_epi16::<8>(_mm256_mullo_epi16(pairs, shifts))
     };
-    let mut padded = [0; 32];
-    for (i, out) in out.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-        let rest = &packed[4 * width * i..];
-        let bytes = rest.first_chunk().unwrap_or_else(|| {
-            padded[..rest.len()].copy_from_slice(rest);
-            &padded
-        });
+    let unpack_32 = |bytes: &[u8; 32], out: &mut [u8; 32]| {
         let fields = _mm256_packus_epi16(sixteen(bytes), sixteen(&bytes[2 * width..]));
         store(out, _mm256_and_si256(narrow(fields), mask));
+    };
+    // Loads reach past the fields they want, so the end of the stream is read from a copy.
+    let (mut rest, mut outs) = (packed, out.as_chunks_mut().0.iter_mut());
+    while let Some((bytes, out)) = rest
+        .first_chunk()
+        .and_then(|bytes| Some((bytes, outs.next()?)))
+    {
+        unpack_32(bytes, out);
+        rest = &rest[4 * width..];
+    }
+    let mut padded = [0; 64];
+    padded[..rest.len()].copy_from_slice(rest);
+    for (bytes, out) in padded.array_windows().step_by(4 * width).zip(outs) {
+        unpack_32(bytes, out);
     }
 }
 

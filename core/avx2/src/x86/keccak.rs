@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::vector::{gather_words, load, rotate_left, store};
+use super::vector::{load, rotate_left, store, transpose_words};
 use crate::Lanes;
 
 /// The 24 rounds, for any type of word. Each round reads one array and writes the other a row at a
@@ -61,8 +61,8 @@ pub(crate) fn keccak(state: &mut [u64; 25]) {
 }
 
 #[target_feature(enable = "avx2")]
-pub(crate) fn keccak_x4(states: &mut Lanes<25>, blocks: [&[u8]; 4]) {
-    let (states, spare) = (&mut states.0, &mut Lanes([[0; 4]; 25]).0);
+pub(crate) fn keccak_x4(states: &mut [Lanes<25>; 2], blocks: [&[u8]; 4]) {
+    let [Lanes(states), Lanes(spare)] = states;
     let len = blocks[0].len();
     let blocks = [
         blocks[0],
@@ -70,9 +70,13 @@ pub(crate) fn keccak_x4(states: &mut Lanes<25>, blocks: [&[u8]; 4]) {
         &blocks[2][..len],
         &blocks[3][..len],
     ];
-    for (index, words) in states[..len / 8].iter_mut().enumerate() {
-        let sum = _mm256_xor_si256(load(words), gather_words(blocks, index));
-        store(words, sum);
+    let (fours, rest) = states[..len / 8].as_chunks_mut::<4>();
+    for (index, four) in fours.iter_mut().enumerate() {
+        let words = transpose_words(blocks, 4 * index);
+        unroll!(i in [0, 1, 2, 3] { xor_into(&mut four[i], words[i]) });
+    }
+    for (index, words) in (4 * fours.len()..).zip(rest) {
+        xor_into(words, gather_words(blocks, index));
     }
     let splat = |word: u64| _mm256_set1_epi64x(word as i64);
     permute!(
@@ -85,6 +89,21 @@ pub(crate) fn keccak_x4(states: &mut Lanes<25>, blocks: [&[u8]; 4]) {
         _mm256_andnot_si256,
         rotate_left
     );
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn xor_into(words: &mut [u64; 4], input: __m256i) {
+    let sum = _mm256_xor_si256(load(words), input);
+    store(words, sum);
+}
+
+/// Word `index` of four blocks, side by side.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn gather_words(blocks: [&[u8]; 4], index: usize) -> __m256i {
+    let word = |lane: usize| i64::from_le_bytes(blocks[lane].as_chunks().0[index]);
+    _mm256_setr_epi64x(word(0), word(1), word(2), word(3))
 }
 
 /// The rotation of word x + 5y (FIPS 202, algorithm 2).

@@ -18,3 +18,4 @@ pub(crate) mod sampler;
 pub(crate) mod sha512;
 pub(crate) mod ternary;
 pub(crate) mod vector;
+pub(crate) mod walk;

@@ -6,8 +6,8 @@
 use std::arch::x86_64::*;
 
 use super::bits::bit_difference;
-use super::vector::{load, opaque, store};
-use crate::{NEGATIVE, SKIP, Sampled, WALK_BLOCK};
+use super::vector::{opaque, store};
+use crate::{NEGATIVE, Sampled};
 
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 pub(crate) fn fixed_weight(candidates: &[u16], weight: usize, out: &mut [i16]) -> Sampled {
@@ -16,22 +16,6 @@ pub(crate) fn fixed_weight(candidates: &[u16], weight: usize, out: &mut [i16]) -
         512 => in_order::<2>(candidates, weight, out),
         1024 => in_order::<4>(candidates, weight, out),
         2048 => in_order::<8>(candidates, weight, out),
-        n => panic!("no sampler of dimension {n}"),
-    }
-}
-
-#[target_feature(enable = "avx2,bmi1,bmi2")]
-pub(crate) fn fixed_weight_walk(
-    candidates: &[u16],
-    restart: usize,
-    weight: usize,
-    out: &mut [i16],
-) {
-    assert!(candidates.len() % WALK_BLOCK == 1 && restart.is_multiple_of(WALK_BLOCK));
-    match out.len() {
-        256 => walk::<1>(candidates, restart, weight, out),
-        512 => walk::<2>(candidates, restart, weight, out),
-        1024 => walk::<4>(candidates, restart, weight, out),
         n => panic!("no sampler of dimension {n}"),
     }
 }
@@ -68,55 +52,16 @@ fn in_order<const V: usize>(candidates: &[u16], weight: usize, out: &mut [i16]) 
     Sampled { used, missing }
 }
 
-/// Each step of a walk depends on the one before, and a trip from vector registers to scalar ones
-/// and back is slow. So the bitmap is consulted once for a block of candidates, and collisions
-/// within the block are settled from comparisons that do not depend on the walk.
-#[target_feature(enable = "avx2,bmi1,bmi2")]
-fn walk<const V: usize>(candidates: &[u16], restart: usize, weight: usize, out: &mut [i16]) {
-    let mut vector = Ternary::<V>::new();
-    let mut missing = weight as u32;
-    // Masks: whether the walk arrives at this candidate, at the next, or at the one after.
-    let mut arrives = [!0, 0, 0];
-    for (index, block) in candidates.windows(16).step_by(WALK_BLOCK).enumerate() {
-        if index * WALK_BLOCK == restart {
-            arrives = [!0, 0, 0];
-        }
-        let positions = _mm256_slli_epi16::<1>(load(block));
-        let mut taken = vector.taken(load(block));
-        unroll!(triple in [0, 1, 2, 3, 4] {
-            // An acceptance steps over two candidates, so a triple holds at most one.
-            let (mut chosen, mut any) = (0, 0);
-            unroll!(within in [0, 1, 2] {
-                let at = 3 * triple + within;
-                let refused = arrives[0] & opaque(((taken << (30 - 2 * at)) as i32 >> 31) as u32);
-                let accepted = arrives[0] ^ refused;
-                if at + 3 < WALK_BLOCK {
-                    let position = _mm256_slli_epi16::<1>(_mm256_set1_epi16(block[at] as i16));
-                    taken |= arrives[0] & _mm256_movemask_epi8(_mm256_cmpeq_epi16(positions, position)) as u32;
-                }
-                arrives = [arrives[1], arrives[2] | refused, accepted];
-                chosen |= accepted & u32::from(block[at]);
-                any |= accepted;
-            });
-            let placed = any & opaque((missing.wrapping_neg() as i32 >> 31) as u32);
-            missing = missing.wrapping_add(placed);
-            vector.insert(chosen as u16 | (SKIP & !placed as u16));
-        });
-    }
-    vector.write(out);
-}
-
 /// A vector of 256·`V` entries. A sign counts only where the support is set.
-#[derive(Clone, Copy)]
-struct Ternary<const V: usize> {
-    support: [__m256i; V],
-    negative: [__m256i; V],
+pub(super) struct Ternary<const V: usize> {
+    pub(super) support: [__m256i; V],
+    pub(super) negative: [__m256i; V],
 }
 
 impl<const V: usize> Ternary<V> {
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             support: [_mm256_setzero_si256(); V],
             negative: [_mm256_setzero_si256(); V],
@@ -126,7 +71,7 @@ impl<const V: usize> Ternary<V> {
     /// Places a candidate unless its position is taken. The result is non-zero if it was placed.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn insert(&mut self, candidate: u16) -> __m256i {
+    pub(super) fn insert(&mut self, candidate: u16) -> __m256i {
         let candidate = _mm256_set1_epi16(candidate as i16);
         let sign = _mm256_srai_epi32::<31>(candidate);
         let position = _mm256_and_si256(candidate, _mm256_set1_epi32((!NEGATIVE).into()));
@@ -146,34 +91,6 @@ impl<const V: usize> Ternary<V> {
         placed
     }
 
-    /// Bit 2i + 1 says whether the i-th of 16 candidates would be refused. `V` is at most 4.
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn taken(&self, candidates: __m256i) -> u32 {
-        // For the candidate in the low half of each 32-bit lane, its bit at the top of the lane.
-        let look_up = |candidates| {
-            let index = _mm256_srli_epi32::<5>(candidates);
-            let word = |v: usize| {
-                _mm256_castsi256_ps(_mm256_permutevar8x32_epi32(self.support[v % V], index))
-            };
-            let bit_8 = _mm256_castsi256_ps(_mm256_slli_epi32::<23>(candidates));
-            let bit_9 = _mm256_castsi256_ps(_mm256_slli_epi32::<22>(candidates));
-            let mut words = _mm256_blendv_ps(word(0), word(1), bit_8);
-            if V > 2 {
-                words = _mm256_blendv_ps(words, _mm256_blendv_ps(word(2), word(3), bit_8), bit_9);
-            }
-            let to_top = _mm256_andnot_si256(candidates, _mm256_set1_epi32(31));
-            _mm256_sllv_epi32(_mm256_castps_si256(words), to_top)
-        };
-        let even = _mm256_srli_epi32::<16>(look_up(candidates));
-        let odd = look_up(_mm256_srli_epi32::<16>(candidates));
-        let skipped = _mm256_slli_epi16::<{ SKIP.leading_zeros() as i32 }>(candidates);
-        _mm256_movemask_epi8(_mm256_or_si256(
-            _mm256_blend_epi16::<0xaa>(even, odd),
-            skipped,
-        )) as u32
-    }
-
     #[inline]
     #[target_feature(enable = "avx2")]
     fn weight(&self) -> u32 {
@@ -190,7 +107,7 @@ impl<const V: usize> Ternary<V> {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn write(&self, out: &mut [i16]) {
+    pub(super) fn write(&self, out: &mut [i16]) {
         let (mut plus, mut minus) = ([[0u8; 32]; V], [[0u8; 32]; V]);
         for v in 0..V {
             store(

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::vector::{gather_words, load, rotate_left, store};
+use super::vector::{load, rotate_left, store, transpose_words};
 use crate::Lanes;
 
 #[target_feature(enable = "avx2")]
@@ -13,10 +13,10 @@ pub(crate) fn sha512_x4(states: &mut Lanes<8>, blocks: [&[u8; 128]; 4]) {
 
     let big_endian = _mm256_setr_epi64x(SWAP, SWAP + SECOND_WORD, SWAP, SWAP + SECOND_WORD);
     let mut w = [_mm256_setzero_si256(); 80];
-    for (t, word) in w[..16].iter_mut().enumerate() {
-        let words = gather_words([blocks[0], blocks[1], blocks[2], blocks[3]], t);
-        *word = _mm256_shuffle_epi8(words, big_endian);
-    }
+    unroll!(t in [0, 4, 8, 12] {
+        let words = transpose_words([blocks[0], blocks[1], blocks[2], blocks[3]], t);
+        unroll!(i in [0, 1, 2, 3] { w[t + i] = _mm256_shuffle_epi8(words[i], big_endian) });
+    });
 
     // Renaming takes the place of moving: in round t, `a` is v[-t mod 8].
     let mut v = [_mm256_setzero_si256(); 8];

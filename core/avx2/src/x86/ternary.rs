@@ -10,8 +10,8 @@ use std::arch::x86_64::*;
 use super::vector::{load, load_half, store};
 use crate::PANEL;
 
-/// Pairs of rows whose tables are held at a time: 16 KiB, which stays in the first-level cache.
-const SLICE: usize = 32;
+/// Pairs of rows whose tables are held at a time: 8 KiB, which stays in the first-level cache.
+const SLICE: usize = 16;
 /// Bands of 16 rows that share one pass over the right-hand matrix.
 const BANDS: usize = 8;
 
@@ -90,8 +90,8 @@ fn make_selectors(band: &[i16], selectors: &mut [Selectors]) {
 #[target_feature(enable = "avx2")]
 fn make_tables(rows: &[i16; 2 * PANEL], tables: &mut Tables) {
     unroll!(half in [0, 1] {
-        // The same place in the next slice.
-        _mm_prefetch::<_MM_HINT_T1>(rows.as_ptr().wrapping_add((2 * SLICE + half) * PANEL).cast());
+        // The same place four slices on.
+        _mm_prefetch::<_MM_HINT_T1>(rows.as_ptr().wrapping_add((8 * SLICE + half) * PANEL).cast());
         let (x, y) = (load(&rows[16 * half..]), load(&rows[PANEL + 16 * half..]));
         let (difference, sum) = (_mm256_sub_epi16(y, x), _mm256_add_epi16(y, x));
         let first = [_mm256_unpacklo_epi16(x, difference), _mm256_unpackhi_epi16(x, difference)];

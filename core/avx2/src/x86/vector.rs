@@ -32,14 +32,6 @@ pub(super) fn load_half<T: Integer>(values: &[T]) -> __m128i {
     unsafe { _mm_loadu_si128(values.as_ptr().cast()) }
 }
 
-/// The first 8 bytes of `values`.
-#[inline]
-fn load_word<T: Integer>(values: &[T]) -> u64 {
-    assert!(size_of_val(values) >= 8);
-    // SAFETY: 8 bytes are readable, and the read needs no alignment.
-    unsafe { values.as_ptr().cast::<u64>().read_unaligned() }
-}
-
 /// The first two values, repeated across a vector.
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -84,12 +76,24 @@ pub(super) fn multiply_high(a: __m256i, b: __m256i) -> __m256i {
     high
 }
 
-/// Word `index` of four blocks, side by side.
+/// Words `first` to `first` + 3 of four blocks, one block in each lane.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn gather_words(blocks: [&[u8]; 4], index: usize) -> __m256i {
-    let word = |lane: usize| load_word(&blocks[lane][8 * index..]) as i64;
-    _mm256_setr_epi64x(word(0), word(1), word(2), word(3))
+pub(super) fn transpose_words(blocks: [&[u8]; 4], first: usize) -> [__m256i; 4] {
+    let pair = |lane: usize, word: usize| {
+        let at = 8 * (first + word);
+        _mm256_setr_m128i(
+            load_half(&blocks[lane][at..]),
+            load_half(&blocks[lane + 2][at..]),
+        )
+    };
+    let [a, b, c, d] = [pair(0, 0), pair(1, 0), pair(0, 2), pair(1, 2)];
+    [
+        _mm256_unpacklo_epi64(a, b),
+        _mm256_unpackhi_epi64(a, b),
+        _mm256_unpacklo_epi64(c, d),
+        _mm256_unpackhi_epi64(c, d),
+    ]
 }
 
 /// Rotates each 64-bit lane left by a constant.

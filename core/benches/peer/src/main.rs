@@ -18,7 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for line in std::io::stdin().lines() {
         line?;
-        let libcrux = sample(|| unpacked::decapsulate(&libcrux_key, black_box(&libcrux_ciphertext)));
+        let libcrux =
+            sample(|| unpacked::decapsulate(&libcrux_key, black_box(&libcrux_ciphertext)));
         let aws = sample(|| aws_key.decapsulate(aws_ciphertext.as_ref().into()));
         println!("{libcrux} {aws}");
     }

@@ -115,9 +115,10 @@ macro_rules! rounded {
                 random: &mut dyn Random,
             ) -> Result<Vec<u8>, Error> {
                 let coins = Rows::copy_of(&[&draw(random, self.message_len())?]);
-                Ok(self
-                    .shape
-                    .pack(&self.encrypt(backend, &[restore(key)], word, &coins)[0]))
+                Ok(self.shape.pack(
+                    backend,
+                    &self.encrypt(backend, &[restore(key)], word, &coins)[0],
+                ))
             }
 
             fn decrypt(
