@@ -19,6 +19,7 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::Server;
 use super::lobby::Seat;
@@ -137,31 +138,32 @@ impl Connection {
         let builder = builder(settings);
         let mut http = pin!(builder.serve_connection(TokioIo::new(stream), service));
         // A task of its own, so that its timers are not polled each time the connection is.
-        let ending = self.clone().wait_for_end();
-        let ending = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(ending));
-        let grace = tokio::select! {
+        let ending = AbortOnDropHandle::new(tokio::spawn(self.clone().until_old_or_idle()));
+        let ended_by_peer = tokio::select! {
             biased;
-            _ = &mut http => return self.closing.cancel(),
-            grace = ending => grace.unwrap_or_default(),
+            _ = &mut http => true,
+            _ = ending => false,
         };
         self.closing.cancel();
+        if ended_by_peer {
+            return;
+        }
+
         http.as_mut().graceful_shutdown();
-        let _ = timeout(grace, async {
-            tokio::select! {
-                _ = http => {}
-                () = self.until_quiet() => {}
-            }
-        })
-        .await;
+        // A shutdown has its own, shorter deadline for all connections.
+        let grace = settings.timeouts.idle.0.max(settings.timeouts.request.0);
+        tokio::select! {
+            _ = http => {}
+            () = self.until_quiet() => {}
+            () = sleep(grace) => {}
+        }
     }
 
-    /// Waits for a reason to close, and returns how long calls in flight may then take.
-    async fn wait_for_end(self: Arc<Self>) -> Duration {
-        let timeouts = &self.server.app.settings.timeouts;
+    async fn until_old_or_idle(self: Arc<Self>) {
         tokio::select! {
-            () = self.closing.cancelled() => timeouts.drain.0,
-            () = sleep(jittered(timeouts.connection_age.0)) => timeouts.idle.0.max(timeouts.request.0),
-            () = self.until_idle() => timeouts.request.0,
+            () = self.closing.cancelled() => {}
+            () = sleep(jittered(self.server.app.settings.timeouts.connection_age.0)) => {}
+            () = self.until_idle() => {}
         }
     }
 
