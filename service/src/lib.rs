@@ -15,9 +15,14 @@ mod data_dir;
 mod engine;
 mod error;
 mod files;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod hardware;
 mod keys;
 mod local_ca;
+#[cfg(test)]
+mod manual;
 mod master_keys;
 #[doc(hidden)]
 pub mod offline;

@@ -42,6 +42,8 @@ impl Kemd {
             .with("data_dir", data_dir)
             .with("reload_interval", "50ms")
             .with("keys.min_destroy_delay", "0s")
+            // A busy test machine must not look like a failed database.
+            .with("store.timeout", "30s")
     }
 
     /// Another server with the same settings and files, not yet started.
@@ -57,10 +59,11 @@ impl Kemd {
 
     /// Sets a setting, by its dotted name, for the next start.
     pub fn set(&mut self, name: &str, value: impl AsRef<Path>) {
-        self.set_variable(
-            &format!("KEMD_{}", name.replace('.', "_").to_uppercase()),
-            value,
-        );
+        self.set_variable(&variable_of(name), value);
+    }
+
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.variables.get(&variable_of(name)).map(String::as_str)
     }
 
     pub fn set_variable(&mut self, name: &str, value: impl AsRef<Path>) {
@@ -187,6 +190,15 @@ impl Kemd {
         Path::new(&self.variables["KEMD_DATA_DIR"]).join("admin")
     }
 
+    /// Credentials from the local CA, for the identity `cert:NAME`.
+    pub fn issue(&self, name: &str, lifetime: Duration) -> PathBuf {
+        let folder = TempDir::new_in(self.scratch.path()).unwrap().keep();
+        ::kemd::offline::LocalCa::at(&self.path("data"))
+            .issue(name, lifetime, &folder)
+            .unwrap();
+        folder
+    }
+
     /// The operator's client. It does not retry, so every refusal shows.
     pub async fn client(&self) -> Client {
         self.client_as(&self.admin()).await
@@ -204,6 +216,11 @@ impl Kemd {
     /// The operator's JSON client.
     pub fn http(&self) -> Http {
         Http::new(self.api, &self.admin())
+    }
+
+    /// A JSON client with no certificate.
+    pub fn anonymous(&self) -> Http {
+        Http::new(self.api, &self.path("data/ca"))
     }
 
     /// `kemctl` as the operator, in the scratch directory, with this server's settings.
@@ -313,6 +330,10 @@ impl Drop for Kemd {
             );
         }
     }
+}
+
+fn variable_of(setting: &str) -> String {
+    format!("KEMD_{}", setting.replace('.', "_").to_uppercase())
 }
 
 /// Below the range that the system hands out, so that a port stays free while its server is down.

@@ -1,6 +1,7 @@
 //! Starts servers in temporary directories and talks to them.
 #![allow(dead_code)]
 
+mod database;
 mod http;
 mod kemd;
 
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use kemd_proto::{Client, v1};
 
+pub use self::database::pg_ctl;
 pub use self::http::Http;
 pub use self::kemd::Kemd;
 
@@ -38,6 +40,22 @@ pub async fn rotate(client: &Client, name: &str) -> v1::Key {
         })
         .await
         .unwrap()
+}
+
+/// Runs one of the calls on a version, such as "disable", and returns the reply.
+pub async fn act(
+    kemd: &Kemd,
+    name: &str,
+    version: u32,
+    action: &str,
+    body: serde_json::Value,
+) -> http::Reply {
+    kemd.http()
+        .post(
+            &format!("/v1/keys/{name}/versions/{version}/{action}"),
+            body,
+        )
+        .await
 }
 
 /// A ciphertext for a key's primary version, and the secret that it carries.
@@ -120,3 +138,4 @@ pub fn reason<T>(result: Result<T, impl Into<kemd_proto::client::Error>>) -> Str
 }
 
 pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const DAY: Duration = Duration::from_hours(24);

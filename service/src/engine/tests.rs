@@ -1,1 +1,221 @@
+//! The batcher over the real software driver, held at a gate so that the queue fills on cue.
 
+use std::sync::mpsc;
+
+use futures_util::poll;
+use kemd_core::{DecapsulationKey, EncapsulationKey, SystemRandom};
+use kemd_hsm_driver::{
+    self as driver, Capabilities, DeviceHealth, Handle, Item, KeyId, Keyring, LoadedKey,
+    SoftwareDriver,
+};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use super::*;
+use crate::access::Identity;
+
+#[tokio::test]
+async fn a_lone_item_goes_at_once_and_those_behind_it_are_merged() {
+    let mut bench = Bench::new(1_000_000);
+    let first = bench.hold_worker().await;
+    let others = [
+        bench.submit("a", 1).await,
+        bench.submit("b", 2).await,
+        bench.submit("c", 4).await,
+    ];
+    bench.release(2);
+    assert_eq!(bench.batches.recv().await, Some(7));
+    for result in join_all([first].into_iter().chain(others)).await {
+        assert_eq!(result, Ok(()));
+    }
+}
+
+#[tokio::test]
+async fn expired_and_abandoned_items_never_reach_the_driver() {
+    let mut bench = Bench::new(1_000_000);
+    let _first = bench.hold_worker().await;
+    let expired = bench.submit_until("a", 2, Instant::now()).await;
+    drop(bench.submit("a", 4).await);
+    let wanted = bench.submit("a", 1).await;
+    bench.release(2);
+    assert_eq!(bench.batches.recv().await, Some(1));
+    assert_eq!(
+        (expired.await, wanted.await),
+        (Err(Reason::DeadlineExceeded), Ok(()))
+    );
+}
+
+#[tokio::test]
+async fn a_full_queue_refuses_the_flooder_and_serves_a_quiet_caller_early() {
+    let mut bench = Bench::new(2048 * u64::from(ALGORITHM.info().cost));
+    let _first = bench.hold_worker().await;
+    let flood = [
+        bench.submit("flood", 512).await,
+        bench.submit("flood", 511).await,
+    ];
+    assert_eq!(
+        bench.submit("flood", 512).await.await,
+        Err(Reason::Overloaded)
+    );
+
+    let quiet = bench.submit("quiet", 1).await;
+    // The held batch, and at most one turn of the flood.
+    bench.release(2 + 1000 / 64 / ALGORITHM.info().cost as usize);
+    assert_eq!(quiet.await, Ok(()));
+    assert!(bench.engine.software.queued_items() > 512);
+    bench.release(100);
+    assert_eq!(join_all(flood).await, [Ok(()), Ok(())]);
+}
+
+struct Bench {
+    engine: Arc<Engine>,
+    key: Arc<Placed>,
+    sample: (Bytes, SharedSecret),
+    gate: mpsc::Sender<()>,
+    /// The size of each batch, as the driver is given it.
+    batches: UnboundedReceiver<usize>,
+}
+
+type Submitted = futures_util::future::BoxFuture<'static, std::result::Result<(), Reason>>;
+
+impl Bench {
+    fn new(queued_work: u64) -> Self {
+        let ((gate, permits), (sizes, batches), backend) =
+            (mpsc::channel(), unbounded_channel(), Backend::detect());
+        let inner = SoftwareDriver::new(Arc::new(Keyring::ephemeral().unwrap()), backend);
+        let wrapped = inner
+            .generate(
+                &KeyId {
+                    name: "k".parse().unwrap(),
+                    version: 1,
+                },
+                ALGORITHM,
+            )
+            .unwrap();
+        let software = Arc::new(Gated {
+            inner,
+            permits: Mutex::new(permits),
+            sizes,
+        });
+
+        let mut settings = Settings {
+            workers: Some(1),
+            ..Settings::default()
+        };
+        settings.limits.queued_work = queued_work;
+        let engine = Engine::start(
+            Drivers {
+                backend,
+                software,
+                card: None,
+                pkcs11: None,
+            },
+            &settings,
+            &Metrics::new(),
+        )
+        .unwrap();
+        let sender = EncapsulationKey::from_bytes(ALGORITHM, backend, &wrapped.public_key).unwrap();
+        let (ciphertext, secret) = sender.encapsulate(&mut SystemRandom).unwrap();
+        let key = Arc::new(engine.load(Placement::Software, &wrapped).unwrap());
+        Self {
+            engine: Arc::new(engine),
+            key,
+            sample: (ciphertext.into(), secret),
+            gate,
+            batches,
+        }
+    }
+
+    /// Leaves the only worker at the gate with one item.
+    async fn hold_worker(&mut self) -> Submitted {
+        let submitted = self.submit("first", 1).await;
+        assert_eq!(self.batches.recv().await, Some(1));
+        submitted
+    }
+
+    async fn submit(&self, caller: &str, count: usize) -> Submitted {
+        self.submit_until(caller, count, Instant::now() + Duration::from_secs(600))
+            .await
+    }
+
+    /// Returns once the items are queued or refused.
+    async fn submit_until(&self, caller: &str, count: usize, deadline: Instant) -> Submitted {
+        let ticket = Ticket {
+            caller: Identity::from_record(caller),
+            deadline,
+        };
+        let (engine, key, (ciphertext, secret)) =
+            (self.engine.clone(), self.key.clone(), self.sample.clone());
+        let mut submitted: Submitted = Box::pin(async move {
+            let answers = engine
+                .decapsulate(&ticket, &vec![(&*key, &ciphertext); count])
+                .await;
+            assert_eq!(answers.len(), count);
+            answers.into_iter().try_for_each(|answer| {
+                assert_eq!(
+                    answer.secret.map_err(|error| error.reason)?.as_bytes(),
+                    secret.as_bytes()
+                );
+                Ok(())
+            })
+        });
+        // The first poll queues the items, and the second wakes a worker.
+        for _ in 0..2 {
+            if let std::task::Poll::Ready(result) = poll!(&mut submitted) {
+                return Box::pin(std::future::ready(result));
+            }
+        }
+        submitted
+    }
+
+    fn release(&self, batches: usize) {
+        (0..batches).for_each(|_| self.gate.send(()).unwrap());
+    }
+}
+
+struct Gated {
+    inner: SoftwareDriver,
+    permits: Mutex<mpsc::Receiver<()>>,
+    sizes: UnboundedSender<usize>,
+}
+
+impl Driver for Gated {
+    fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, driver::Error>> {
+        // Either end may be gone once the test is over.
+        let _ = (self.sizes.send(items.len()), self.permits.lock().recv());
+        self.inner.decapsulate(items)
+    }
+
+    fn capabilities(&self) -> &Capabilities {
+        self.inner.capabilities()
+    }
+
+    fn generate(&self, id: &KeyId, algorithm: Algorithm) -> Result<WrappedKey, driver::Error> {
+        self.inner.generate(id, algorithm)
+    }
+
+    fn import(&self, id: &KeyId, key: &DecapsulationKey) -> Result<WrappedKey, driver::Error> {
+        self.inner.import(id, key)
+    }
+
+    fn load(&self, key: &WrappedKey) -> Result<LoadedKey, driver::Error> {
+        self.inner.load(key)
+    }
+
+    fn unload(&self, handle: Handle) {
+        self.inner.unload(handle);
+    }
+
+    fn erase(&self, key: &WrappedKey) -> Result<(), driver::Error> {
+        self.inner.erase(key)
+    }
+
+    fn self_test(&self) -> Result<(), driver::Error> {
+        self.inner.self_test()
+    }
+
+    fn health(&self) -> Vec<DeviceHealth> {
+        self.inner.health()
+    }
+}
+
+const ALGORITHM: Algorithm = Algorithm::MlKem768;

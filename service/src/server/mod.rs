@@ -18,6 +18,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) use self::json::parse_body;
 use self::lobby::Lobby;
 use crate::access::Identity;
 use crate::app::App;

@@ -46,7 +46,7 @@ impl Settings {
 }
 
 /// The default of every setting, by its dotted name.
-fn defaults() -> BTreeMap<String, Value> {
+pub(crate) fn defaults() -> BTreeMap<String, Value> {
     flatten(
         "",
         serde_json::to_value(Settings::default()).expect("the defaults are plain data"),
@@ -129,21 +129,3 @@ fn variable_of(name: &str) -> String {
 }
 
 const CONFIG_VARIABLE: &str = "KEMD_CONFIG";
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_manual_lists_every_setting_with_its_default() {
-        let manual = files::read_text("../docs/configuration.md".as_ref()).unwrap();
-        for (name, default) in defaults() {
-            let row = match default {
-                Value::Null | Value::Array(_) => format!("| `{name}` |"),
-                Value::String(text) => format!("| `{name}` | `{text}` |"),
-                other => format!("| `{name}` | `{other}` |"),
-            };
-            assert!(manual.contains(&row), "missing: {row}");
-        }
-    }
-}

@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+#[cfg(test)]
+pub(crate) use self::load::defaults;
 pub(crate) use self::units::{Period, Size};
 use crate::words::words;
 

@@ -95,7 +95,7 @@ pub(crate) struct LaneMetrics {
 }
 
 impl Metrics {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let metrics = Self::register();
         // A counter that first appears at 1 shows no increase, and an alert would miss it.
         for reason in Reason::ALL {

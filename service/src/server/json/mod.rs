@@ -12,6 +12,8 @@ use http_body_util::{Full, StreamBody};
 use kemd_proto::{ROUTES, v1};
 use tonic::body::Body;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) use self::parse::parse_body;
 use self::parse::{FromPath, parse};
 use super::status;
 use crate::app::{App, Call, Operation, with_calls};

@@ -1,0 +1,45 @@
+//! Feeds libFuzzer's input to the parser that `KEM_FUZZ_TARGET` names. `fuzz/run` runs them all.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use kemd::fuzzing;
+use kemd_core::{Algorithm, Backend, DecapsulationKey};
+use kemd_formats::envelope::Envelope;
+use kemd_formats::keys;
+
+static TARGET: LazyLock<fn(&[u8])> =
+    LazyLock::new(|| match std::env::var("KEM_FUZZ_TARGET").as_deref() {
+        Ok("backup") => fuzzing::backup,
+        Ok("envelope") => envelope,
+        Ok("json") => fuzzing::json,
+        Ok("key") => key,
+        Ok("policy") => fuzzing::policy,
+        Ok("wrapped-key") => fuzzing::wrapped_key,
+        _ => panic!("set KEM_FUZZ_TARGET to backup, envelope, json, key, policy or wrapped-key"),
+    });
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
+
+/// An envelope has exactly one encoding.
+fn envelope(bytes: &[u8]) {
+    if let Ok(envelope) = Envelope::parse(bytes) {
+        assert_eq!(envelope.to_bytes(), bytes);
+    }
+}
+
+/// A private key that is accepted can be stored and loaded again. The first byte picks the algorithm.
+fn key(bytes: &[u8]) {
+    let Some((&choice, file)) = bytes.split_first() else {
+        return;
+    };
+    let (algorithm, backend) = (
+        Algorithm::ALL.get(usize::from(choice)).copied(),
+        Backend::detect(),
+    );
+    drop(keys::decode_public_key(file, algorithm, backend));
+    if let Ok(key) = keys::decode_private_key(file, algorithm, backend) {
+        let again = DecapsulationKey::from_bytes(key.algorithm(), backend, &key.to_bytes());
+        assert!(again.is_ok_and(|again| again.public_key() == key.public_key()));
+    }
+}

@@ -1,0 +1,149 @@
+//! Ways in to the private parsers, for the fuzz targets and the property tests. Each panics if the
+//! parser breaks its promise.
+
+use std::sync::LazyLock;
+
+use kemd_core::{Algorithm, Backend};
+use kemd_hsm_driver::{Driver, KeyId, Keyring, RecoveryKey, SoftwareDriver, WrappedKey};
+use kemd_proto::v1;
+
+use crate::access::{Identity, Policy, Right};
+use crate::backup::BackupReader;
+use crate::server::parse_body;
+
+/// A policy gives nothing to a caller that it cannot be naming.
+pub fn policy(bytes: &[u8]) {
+    let Ok(text) = kemd_formats::text::decode_text(bytes) else {
+        return;
+    };
+    let Ok(policy) = Policy::parse(&text) else {
+        return;
+    };
+    // An escape could spell a `*`.
+    if !text.contains(['*', '\\']) {
+        let permissions = policy.permissions(&Identity::service());
+        assert!(Right::ALL.iter().all(|&right| !permissions.has(right)));
+    }
+}
+
+/// Whatever JSON is accepted means the same as its clean form.
+pub fn json(bytes: &[u8]) {
+    fn round_trip<T: serde::Serialize + serde::de::DeserializeOwned + PartialEq>(bytes: &[u8]) {
+        if let Ok(message) = parse_body::<T>(bytes) {
+            let clean = serde_json::to_vec(&message).expect("a parsed message can be written");
+            assert!(parse_body::<T>(&clean).is_ok_and(|again| again == message));
+        }
+    }
+    round_trip::<v1::BatchOpenRequest>(bytes);
+    round_trip::<v1::ImportKeyRequest>(bytes);
+}
+
+/// No made-up file is a backup, and no made-up entry inside one is a key.
+pub fn backup(bytes: &[u8]) {
+    static RECOVERY: LazyLock<(RecoveryKey, Vec<u8>)> = LazyLock::new(|| {
+        let key = RecoveryKey::generate().expect("the random source works");
+        let begun = key
+            .recipient()
+            .and_then(|recipient| recipient.begin_backup());
+        (key, begun.expect("a new key is valid").0)
+    });
+    let (key, header) = &*RECOVERY;
+    if let Some((&0, rest)) = bytes.split_first() {
+        for file in [rest, &[header, rest].concat()] {
+            assert!(
+                BackupReader::open(file, key)
+                    .and_then(|mut reader| reader.next())
+                    .is_err()
+            );
+        }
+        return;
+    }
+    let mut reader = BackupReader::new(
+        bytes.get(1..).unwrap_or_default(),
+        Keyring::ephemeral().expect("the random source works"),
+    );
+    while let Ok(Some(item)) = reader.next() {
+        assert!(!matches!(
+            item,
+            crate::backup::Item::Key(_) | crate::backup::Item::Version(..)
+        ));
+    }
+}
+
+/// A wrapped key loads only if it is untouched. `changes` is XORed into a real one.
+pub fn wrapped_key(changes: &[u8]) {
+    static KEY: LazyLock<(SoftwareDriver, WrappedKey)> = LazyLock::new(|| {
+        let driver = SoftwareDriver::new(
+            Keyring::ephemeral()
+                .expect("the random source works")
+                .into(),
+            Backend::detect(),
+        );
+        let id = KeyId {
+            name: "k".parse().expect("a valid name"),
+            version: 1,
+        };
+        let key = driver
+            .generate(&id, Algorithm::MlKem512)
+            .expect("the random source works");
+        (driver, key)
+    });
+    let (driver, key) = &*KEY;
+    let blob: Vec<_> = changes
+        .iter()
+        .zip(key.blob.iter().cycle())
+        .map(|(change, byte)| change ^ byte)
+        .collect();
+    let untouched = blob == key.blob;
+    let loaded = driver
+        .load(&WrappedKey {
+            blob,
+            ..key.clone()
+        })
+        .map(|loaded| driver.unload(loaded.handle));
+    assert_eq!(loaded.is_ok(), untouched);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
+    /// A good input with a few bytes replaced, added or taken out.
+    fn near(good: &'static [u8]) -> impl Strategy<Value = Vec<u8>> {
+        vec((any::<Index>(), 0..3usize, vec(any::<u8>(), 0..3)), 0..4).prop_map(move |edits| {
+            let mut bytes = good.to_vec();
+            for (place, len, insert) in edits {
+                let start = place.index(bytes.len());
+                bytes.splice(start..bytes.len().min(start + len), insert);
+            }
+            bytes
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn policies(bytes in near(b"[[grant]]\ncallers = ['cert:a', 'jwt:kemd']\nkeys = ['k']\nrights = ['all']\n")) {
+            super::policy(&bytes);
+        }
+
+        #[test]
+        fn json_bodies(bytes in near(br#"{"items": [{"version": 1, "enc": "AA\n-_", "aad": "AA AA", "kdf": "a \" b"}]}"#)) {
+            super::json(&bytes);
+        }
+
+        #[test]
+        fn backups(bytes in near(b"\x01\0\0\0\x02\x08\x01\0\0\0\x0b\x12\x09\x0a\x01k\x12\x01r\x1a\x01t")) {
+            super::backup(&bytes);
+        }
+
+        #[test]
+        fn wrapped_keys(changes in near(&[0; 102])) {
+            super::wrapped_key(&changes);
+        }
+    }
+}
