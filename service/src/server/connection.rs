@@ -14,6 +14,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use parking_lot::Mutex;
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
@@ -77,15 +78,21 @@ async fn handshake_and_serve(
     let (app, timeouts) = (&server.app, &server.app.settings.timeouts);
     let handshake = timeout(
         timeouts.handshake.0,
-        TlsAcceptor::from(app.access.tls_config()).accept(socket),
+        TlsAcceptor::from(app.access.tls_config())
+            .accept(socket)
+            .into_fallible(),
     );
     let Some(handshake) = server.draining.run_until_cancelled(handshake).await else {
         return Ok(());
     };
-    let stream = handshake.map_err(|_| "timeout")?.map_err(|error| {
-        tracing::debug!(%peer, %error, "TLS handshake failed");
-        "handshake"
-    })?;
+    let stream = match handshake.map_err(|_| "timeout")? {
+        Ok(stream) => stream,
+        Err((error, socket)) => {
+            tracing::debug!(%peer, %error, "TLS handshake failed");
+            let _ = timeout(QUIET_TIME, linger(socket)).await;
+            return Err("handshake");
+        }
+    };
 
     let tls = stream.get_ref().1;
     // gRPC clients connect ahead of their first call. Others connect in order to make one.
@@ -114,6 +121,13 @@ async fn handshake_and_serve(
     }
     connection.serve(stream).await;
     Ok(())
+}
+
+/// A TLS 1.3 client starts to write before it learns that its certificate was refused. Closing on
+/// those bytes would reset the connection, and lose the alert that says why.
+async fn linger(mut socket: TcpStream) -> io::Result<u64> {
+    socket.shutdown().await?;
+    io::copy(&mut socket.take(64 << 10), &mut io::sink()).await
 }
 
 impl Connection {
