@@ -204,6 +204,7 @@ fn print_next_steps(settings: &Settings, address: SocketAddr) {
 
 async fn check(settings: &Settings) -> Result<()> {
     Access::check(settings)?;
+    Hardware::check(settings)?;
     let (data_dir, location) = (DataDir::new(settings), Location::from_settings(settings)?);
     MasterKeys::check_offline(settings, &location).await?;
     let recipient = data_dir.backup_recipient();

@@ -1,23 +1,31 @@
 //! Opens and tests the drivers that the settings ask for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use kemd_core::Backend;
+use kemd_hsm_driver::card::{CardDevice, CardDriver};
 use kemd_hsm_driver::pkcs11::{Pkcs11Driver, Token, TokenConfig, TokenProtector};
 use kemd_hsm_driver::{Driver, KeyProtector, Keyring, SoftwareDriver};
 
 use crate::engine::Drivers;
 use crate::settings::{BackendChoice, Settings};
 
-pub(crate) struct Hardware<'a> {
-    settings: &'a Settings,
+/// Dropping it wipes the cards, whose slots would otherwise outlive the process.
+pub(crate) struct Hardware {
+    settings: Settings,
     token: Option<Arc<Token>>,
+    card: OnceLock<Arc<CardDriver>>,
 }
 
-impl<'a> Hardware<'a> {
+impl Hardware {
+    /// Checks what can be checked without touching a device.
+    pub(crate) fn check(settings: &Settings) -> Result<()> {
+        card_devices(settings).map(drop)
+    }
+
     /// Logs in to the token, if there is one. It may hold the key to the master key file.
-    pub(crate) fn open(settings: &'a Settings) -> Result<Self> {
+    pub(crate) fn open(settings: &Settings) -> Result<Self> {
         let crate::settings::Pkcs11 {
             module,
             module_parameters,
@@ -36,8 +44,9 @@ impl<'a> Hardware<'a> {
             })
         });
         Ok(Self {
-            settings,
+            settings: settings.clone(),
             token: token.transpose().context("cannot open the PKCS#11 token")?,
+            card: OnceLock::new(),
         })
     }
 
@@ -75,12 +84,30 @@ impl<'a> Hardware<'a> {
         })
     }
 
-    fn card(&self, _keyring: &Arc<Keyring>) -> Result<Option<Arc<dyn Driver>>> {
-        match self.settings.card.devices.first() {
-            Some(device) => Err(anyhow!("there is no driver for {device}")),
-            None => Ok(None),
+    /// The driver tests each card itself, and keeps one that fails out of service until it passes.
+    fn card(&self, keyring: &Arc<Keyring>) -> Result<Option<Arc<dyn Driver>>> {
+        let devices = card_devices(&self.settings)?;
+        if devices.is_empty() {
+            return Ok(None);
+        }
+        let driver = CardDriver::open(keyring.clone(), &devices, self.settings.card.timeout.0)?;
+        Ok(Some(self.card.get_or_init(|| Arc::new(driver)).clone()))
+    }
+}
+
+impl Drop for Hardware {
+    fn drop(&mut self) {
+        if let Some(card) = self.card.get() {
+            card.close();
         }
     }
+}
+
+fn card_devices(settings: &Settings) -> Result<Vec<CardDevice>> {
+    let devices = settings.card.devices.iter().map(|device| device.parse());
+    devices
+        .collect::<Result<_, _>>()
+        .context("cannot read card.devices")
 }
 
 fn tested(driver: impl Driver) -> Result<Arc<dyn Driver>> {

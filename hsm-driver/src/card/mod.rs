@@ -20,6 +20,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret, SystemRandom};
+use parking_lot::Mutex;
 
 pub use self::bus::CardDevice;
 use self::key::CardKey;
@@ -41,7 +42,7 @@ pub struct CardDriver {
     capabilities: Capabilities,
     keys: HandleTable<CardKey>,
     pool: Arc<Pool>,
-    threads: Vec<JoinHandle<()>>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
 impl CardDriver {
@@ -62,7 +63,7 @@ impl CardDriver {
         let answers = algorithms.iter().copied().map(KnownAnswer::new);
         let answers = answers.collect::<Result<Arc<[_]>, _>>()?;
 
-        let mut driver = Self {
+        let driver = Self {
             keyring,
             capabilities: Capabilities {
                 name: "card",
@@ -72,7 +73,7 @@ impl CardDriver {
             },
             keys: HandleTable::new(),
             pool: Arc::new(Pool::new(devices.len())),
-            threads: Vec::new(),
+            threads: Mutex::default(),
         };
         for (index, device) in devices.iter().enumerate() {
             let worker = Worker {
@@ -82,9 +83,20 @@ impl CardDriver {
                 answers: answers.clone(),
                 pool: driver.pool.clone(),
             };
-            driver.threads.push(worker.start()?);
+            let thread = worker.start()?;
+            driver.threads.lock().push(thread);
         }
         Ok(driver)
+    }
+
+    /// Resets every card, which wipes its slots, and fails all work from then on. Dropping the
+    /// driver does the same.
+    pub fn close(&self) {
+        self.pool.close();
+        for thread in self.threads.lock().drain(..) {
+            // A panic has already been reported by its own thread.
+            let _ = thread.join();
+        }
     }
 }
 
@@ -161,12 +173,7 @@ impl Driver for CardDriver {
 }
 
 impl Drop for CardDriver {
-    /// Resets every card, which wipes its slots.
     fn drop(&mut self) {
-        self.pool.close();
-        for thread in self.threads.drain(..) {
-            // A panic has already been reported by its own thread.
-            let _ = thread.join();
-        }
+        self.close();
     }
 }

@@ -125,7 +125,6 @@ impl Pool {
         let mut state = self.state.lock();
         let CardState { health, self_tests } = &mut state.cards[card];
         (health.healthy, health.detail, health.slots_used) = (false, detail, 0);
-        health.faults += 1;
         self_tests.clear();
 
         for mut job in unfinished.into_iter().rev().filter(|job| !job.retried) {

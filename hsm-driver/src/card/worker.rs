@@ -47,10 +47,12 @@ impl Worker {
     fn run(self, mut first: Option<Session>) {
         while let Some(mut session) = first.take().or_else(|| self.recover()) {
             match session.serve() {
-                Ok(()) => return,
+                Ok(()) => break,
                 Err(fault) => self.withdraw(&fault, session.jobs),
             }
         }
+        let detail = format!("{}: the driver is closed", self.device);
+        self.pool.withdraw(self.index, detail, VecDeque::new());
     }
 
     /// Tries until the card is back in service, or the pool is closed.
@@ -89,6 +91,7 @@ impl Worker {
     fn withdraw(&self, fault: &Fault, unfinished: VecDeque<Job>) {
         tracing::warn!(card = self.index, %fault, "card out of service");
         let detail = format!("{}: {fault}", self.device);
+        self.pool.report(self.index, |health| health.faults += 1);
         self.pool.withdraw(self.index, detail, unfinished);
     }
 }

@@ -41,6 +41,22 @@ fn an_unloaded_key_leaves_its_slot_and_spares_the_others() {
 
 #[test]
 #[ignore = "needs the simulated card"]
+fn closing_empties_the_slots_and_fails_later_work() {
+    let rig = Rig::new(1);
+    let key = rig.small_key();
+    assert_eq!(rig.failures(&key.batch(1)), 0);
+    rig.driver.close();
+    let health = &rig.driver.health()[0];
+    assert_eq!(
+        (health.healthy, health.slots_used, health.faults),
+        (false, 0, 0)
+    );
+    assert_eq!(rig.failures(&key.batch(2)), 2);
+    assert!(rig.driver.self_test().is_err());
+}
+
+#[test]
+#[ignore = "needs the simulated card"]
 fn one_batch_spreads_over_the_cards() {
     let rig = Rig::new(2);
     assert_eq!(rig.failures(&rig.small_key().batch(60)), 0);
