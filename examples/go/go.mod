@@ -1,0 +1,3 @@
+module kemd-example
+
+go 1.26
