@@ -231,7 +231,9 @@ fn senders_work_offline_from_any_public_key_file() {
         .unwrap()
         .to_owned();
     kemd.ctl("key rotate orders");
-    kemd.ctl("key public orders --out key.json");
+    let mut saved = kemd.ctl("key public orders");
+    saved["addedByALaterRelease"] = true.into();
+    kemd.write("key.json", saved.to_string());
     for format in ["pem", "der", "raw"] {
         kemd.ctl(&format!(
             "key public orders --format {format} --out key.{format}"

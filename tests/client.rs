@@ -365,11 +365,9 @@ async fn wrong_settings_are_told_apart() {
         "{foreign_server:?}"
     );
     let foreign_client = builder(&stranger, kemd.url()).ca_file(kemd.admin().join("ca.pem"));
-    let foreign_client = whoami(foreign_client).await;
-    assert!(
-        matches!(foreign_client, Err(Error::Tls(_))),
-        "{foreign_client:?}"
-    );
+    // In TLS 1.3 this refusal comes after the handshake, and a reset can overtake it.
+    let is_told = async || matches!(whoami(foreign_client.clone()).await, Err(Error::Tls(_)));
+    eventually("the client hears why it is refused", is_told).await;
 }
 
 #[tokio::test]

@@ -20,6 +20,10 @@ pub enum Error {
     #[error("invalid base64: it has a foreign character, or is cut short")]
     Base64,
 
+    /// The input is text, so not raw bytes, but in no encoding of bytes either.
+    #[error("it is text, but neither hex nor base64: it has foreign characters, or is cut short")]
+    NotEncoded,
+
     /// The text is not PEM.
     #[error("invalid PEM: {0}")]
     Pem(&'static str),

@@ -183,7 +183,11 @@ fn find_der(input: &[u8], label: &str) -> Result<Option<Zeroizing<Vec<u8>>>, Err
             (None, _) => Err(key_file(format!("expected a {label} block, found {first}"))),
         };
     }
-    let mut bytes = text::decode_binary(input, &[])?;
+    let mut bytes = text::decode_binary(input, &[])
+        .or(Err(key_file("it is text, but not PEM, hex or base64")))?;
+    if bytes.is_empty() {
+        return Err(key_file("it is empty"));
+    }
     let len = match AnyRef::from_der_partial(&bytes) {
         Ok((value, rest)) if is_key_structure(value) && rest.trim_ascii().is_empty() => {
             bytes.len() - rest.len()

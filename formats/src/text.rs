@@ -1,7 +1,8 @@
 //! Files as people save them: with a byte order mark, CRLF, stray spaces or wrapped lines.
 //!
 //! Secrets pass through here. Digits are decoded in constant time, so timing shows only the
-//! layout (encoding, white space, padding). Buffers are sized once and wiped on drop.
+//! layout (encoding, white space, padding) or, for raw bytes, where they stop looking like text.
+//! Buffers are sized once and wiped on drop.
 
 use base64ct::{Base64, Base64Unpadded, Encoding};
 use zeroize::Zeroizing;
@@ -63,9 +64,12 @@ pub fn decode_binary(input: &[u8], expected_lens: &[usize]) -> Result<Zeroizing<
     ]
     .into_iter()
     .filter_map(|(encoding, bytes)| Some((encoding, bytes?)))
-    .chain(std::iter::once(("raw bytes", Zeroizing::new(raw.to_vec()))));
+    .chain(std::iter::once((RAW, Zeroizing::new(raw.to_vec()))));
 
     let (likely, bytes) = readings.next().expect("the raw reading always exists");
+    if likely == RAW && text.is_some_and(is_printable) {
+        return Err(Error::NotEncoded);
+    }
     if fits(bytes.len()) {
         return Ok(bytes);
     }
@@ -166,6 +170,11 @@ fn without(text: &str, unwanted: impl Fn(char) -> bool) -> Zeroizing<Vec<u8>> {
     kept
 }
 
+/// Of random 32-byte values, about one in 2^44 is.
+fn is_printable(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_graphic() || is_blank(c))
+}
+
 /// Every hex and base64 digit is graphic, so all of them take the same branch.
 fn is_blank(c: char) -> bool {
     !c.is_ascii_graphic() && (c.is_whitespace() || c == BOM || c == ZERO_WIDTH_SPACE)
@@ -177,5 +186,6 @@ fn replace(byte: u8, from: u8, to: u8) -> u8 {
     byte ^ (std::hint::black_box(mask) & (from ^ to))
 }
 
+const RAW: &str = "raw bytes";
 const BOM: char = '\u{feff}';
 const ZERO_WIDTH_SPACE: char = '\u{200b}';

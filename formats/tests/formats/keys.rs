@@ -153,6 +153,8 @@ fn the_wrong_kind_of_file_is_named() {
             "for ml-kem-768, but x-wing was named",
         ),
         (pkcs8("2b6570", &[0; 34]), None, "OID 1.3.101.112"),
+        (b"\r\n".to_vec(), None, "it is empty"),
+        (b"# my key".to_vec(), None, "not PEM, hex or base64"),
         (pem("CERTIFICATE"), None, "found CERTIFICATE"),
         (pem("ENCRYPTED PRIVATE KEY"), None, "it is encrypted"),
         (pem("PRIVATE KEY").repeat(2), None, "more than one"),

@@ -95,6 +95,15 @@ fn hex_of_the_wrong_length_does_not_pass_as_something_else() {
 }
 
 #[test]
+fn damaged_text_does_not_pass_as_raw_bytes() {
+    let damaged = format!("{}?", "0".repeat(63));
+    assert_eq!(
+        decode_binary(damaged.as_bytes(), &[64]),
+        Err(Error::NotEncoded)
+    );
+}
+
+#[test]
 fn broken_pem_is_refused() {
     for pem in [
         "-----BEGIN A-----\nQQ==\n",

@@ -122,7 +122,7 @@ impl Decapsulate {
                 (Record::default(), bytes)
             }
         };
-        let name = saved.name.map(|name| name.parse()).transpose()?;
+        let name = saved.name.map(|name| name.trim().parse()).transpose()?;
         let name = merge("key", self.name.clone(), name)?;
         let version = merge("version", self.version, saved.version)?;
         let fingerprint = saved.fingerprint.map(|hex| hex.parse()).transpose()?;

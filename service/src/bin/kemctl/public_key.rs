@@ -10,6 +10,7 @@ use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Recipient;
 use kemd_proto::{Client, v1};
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
 use crate::connection::Connection;
 use crate::console::{Console, to_json};
@@ -125,11 +126,15 @@ impl Address {
     }
 
     fn decode(&self, file: &[u8]) -> Result<KeyFile> {
-        let Some(saved) = from_json::<v1::PublicKey>(file)? else {
+        let Some(mut saved) = from_json::<Map<String, Value>>(file)? else {
             let key = keys::decode_public_key(file, self.algorithm, Backend::detect())?;
             self.check_fingerprint(Fingerprint::of(key.as_bytes()))?;
             return Ok(KeyFile::Bare(key));
         };
+        // A sender's kemctl may be older than the one that wrote the file.
+        let known = json!(v1::PublicKey::default());
+        saved.retain(|field, _| known.get(field).is_some() || field == "public_key");
+        let saved: v1::PublicKey = serde_json::from_value(saved.into()).map_err(invalid_json)?;
         let recipient = Recipient::try_from(saved)?;
         agree("key", self.name.as_ref(), recipient.name())?;
         agree("version", self.version.as_ref(), &recipient.version())?;
@@ -146,10 +151,15 @@ impl Address {
 /// Reads a file as JSON, if it is text that starts like an object.
 pub(crate) fn from_json<T: DeserializeOwned>(file: &[u8]) -> Result<Option<T>> {
     match text::decode_text(file) {
-        Ok(text) if text.trim_start().starts_with('{') => serde_json::from_str(&text)
-            .map_err(|error| Exit::Invalid.because(format!("invalid JSON: {error}"))),
+        Ok(text) if text.trim_start().starts_with('{') => {
+            serde_json::from_str(&text).map_err(invalid_json)
+        }
         _ => Ok(None),
     }
+}
+
+fn invalid_json(error: serde_json::Error) -> anyhow::Error {
+    Exit::Invalid.because(format!("invalid JSON: {error}"))
 }
 
 /// Refuses a value that contradicts the one on the command line.

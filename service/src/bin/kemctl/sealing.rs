@@ -183,10 +183,11 @@ impl Sealed {
                 body: Some(input),
             });
         }
-        let bytes = text::decode_binary(&input.read_rest(&start).context(NOT_SEALED)?, &[])?;
-        let envelope = Envelope::parse(&bytes).map_err(|error| {
+        let bytes = input.read_rest(&start).context(NOT_SEALED)?;
+        let envelope = text::decode_binary(&bytes, &[]).and_then(|bytes| Envelope::parse(&bytes));
+        let envelope = envelope.map_err(|error| {
             Exit::Damaged.because(format!(
-                "cannot use {}: {NOT_SEALED}, and an {error}",
+                "cannot use {}: {NOT_SEALED}, nor an envelope ({error})",
                 input.name
             ))
         })?;
