@@ -10,6 +10,7 @@ mod client;
 mod connections;
 mod crashes;
 mod envelopes;
+mod fixtures;
 mod harness;
 mod identity;
 mod interop;
