@@ -103,11 +103,13 @@ async fn stalled_clients_hold_up_neither_others_nor_shutdown() {
     let _silent = TcpStream::connect(kemd.api).await.unwrap();
     let mut slow = kemd.http().connect().await.unwrap();
     slow.write_all(HALF_A_BODY).await.unwrap();
-    // Errors are long, so this fills the reply window soon.
-    let endless = stream::repeat(v1::StreamDecapsulateRequest {
+    // Errors are long, so this soon fills the reply window, with lookups of the key under way.
+    let item = v1::StreamDecapsulateRequest {
+        version: 2,
         ciphertext: Default::default(),
         ..sample.stream_item(0)
-    });
+    };
+    let endless = stream::repeat(item);
     let _unread = kemd
         .client()
         .await
@@ -127,6 +129,7 @@ async fn stalled_clients_hold_up_neither_others_nor_shutdown() {
     })
     .await;
     assert_eq!(sample.outcome(&kemd.client().await).await, "OK");
+    crate::harness::rotate(&kemd.client().await, "k").await;
     assert!(kemd.stop().await.success());
     assert!(kemd.log().contains("the drain deadline passed"));
 }

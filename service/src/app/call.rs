@@ -105,6 +105,16 @@ impl Call {
         }
     }
 
+    /// Gives up on `work` at the call's deadline.
+    pub(crate) async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let late = |_| {
+            Reason::DeadlineExceeded.because("the deadline passed before the call was answered")
+        };
+        tokio::time::timeout_at(self.arrival.deadline.into(), work)
+            .await
+            .map_err(late)?
+    }
+
     pub(crate) fn settle(&self, outcome: Outcome) {
         let notes = self.notes.lock().take();
         if let Some(notes) = notes {

@@ -7,10 +7,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{Stream, StreamExt, TryFutureExt, stream};
 use kemd_formats::KeyName;
 use kemd_proto::v1::stream_decapsulate_response::Outcome;
 use kemd_proto::v1::{StreamDecapsulateRequest as Request, StreamDecapsulateResponse as Response};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::call::parse_key_name;
 use super::decapsulate::{ITEM_OVERHEAD, Wanted};
@@ -37,7 +38,12 @@ impl App {
                 deadline: started + app.settings.timeouts.request.0,
                 ..arrival.clone()
             };
-            async move { app.answer_group(arrival, group).await }
+            // A task of its own. This stream stops being polled when its reader stalls, and a group
+            // left half-way could be holding a lock of the key cache.
+            let task = AbortOnDropHandle::new(tokio::spawn(async move {
+                app.answer_group(arrival, group).await
+            }));
+            task.unwrap_or_else(|error| vec![Err(error.into())])
         };
         Ok(requests
             .ready_chunks(GROUP_ITEMS)
@@ -61,7 +67,7 @@ impl App {
         }
 
         let secrets = match self.admit(arrival) {
-            Ok(call) => call.settled(self.decapsulate_group(&call, &requests).await),
+            Ok(call) => call.settled(call.in_time(self.decapsulate_group(&call, &requests)).await),
             Err(error) if error.reason == Reason::Unauthenticated => return vec![Err(error)],
             Err(error) => Err(error),
         };

@@ -13,7 +13,7 @@ use tonic::body::Body;
 use super::connection::{Busy, Connection};
 use super::{body, grpc, json, status};
 use crate::app::{Arrival, Call, Kind, Operation};
-use crate::error::{Reason, Result};
+use crate::error::Result;
 use crate::telemetry::TraceParent;
 
 /// Where a request is going.
@@ -106,11 +106,7 @@ async fn answer(
         // Its record must say what really happened, even if the caller has gone.
         return server.tasks.spawn(dispatch).await?;
     }
-    let late =
-        |_| Reason::DeadlineExceeded.because("the deadline passed before the call was answered");
-    tokio::time::timeout_at(call.arrival.deadline.into(), dispatch)
-        .await
-        .map_err(late)?
+    call.in_time(dispatch).await
 }
 
 impl Target {
