@@ -327,6 +327,14 @@ async fn an_imported_key_is_checked_and_then_served() {
         1
     );
     assert_eq!(version(&kemd, "k", 2).await["imported"], true);
+    for (private_key, reason) in [(&key, "OK"), (&key, "OK"), (&other, "REQUEST_ID_REUSED")] {
+        let mut request = import(&private_key.to_bytes(), false);
+        request["requestId"] = json!("once");
+        assert_eq!(
+            http.post("/v1/keys/again/import", request).await.reason(),
+            reason
+        );
+    }
     assert_eq!(
         http.get("/v1/keys/k/public-key?format=pem").await.reason(),
         "INVALID_ARGUMENT"

@@ -241,7 +241,6 @@ impl App {
             primary_version,
             next_rotation,
             use_budget,
-            algorithm,
             ..
         } = key.record;
         let cause = match task {
@@ -267,7 +266,7 @@ impl App {
             return Ok(None);
         }
         let addition = Addition {
-            source: Source::Generate(algorithm),
+            source: Source::Generate(None),
             promote: true,
             action: "rotate",
             cause: Some(cause),

@@ -17,7 +17,8 @@ use crate::store::Holdings;
 /// Where a new version's key pair comes from.
 #[derive(Clone)]
 pub(super) enum Source {
-    Generate(Algorithm),
+    /// `None` keeps the algorithm of the primary version.
+    Generate(Option<Algorithm>),
     Import(Arc<DecapsulationKey>),
 }
 
@@ -50,7 +51,7 @@ impl App {
             ..blank_key(call, name, &request.purpose, &request.placement)?
         };
         let addition = Addition {
-            source: Source::Generate(algorithm),
+            source: Source::Generate(Some(algorithm)),
             promote: true,
             action: "create",
             cause: None,
@@ -126,7 +127,7 @@ impl App {
 
         let attempt = || async {
             let key = self.vault.existing_key(&name).await?;
-            let source = Source::Generate(algorithm.unwrap_or(key.record.algorithm));
+            let source = Source::Generate(algorithm);
             let action = if request.staged { "stage" } else { "rotate" };
             self.add_once(
                 call,
@@ -165,7 +166,7 @@ impl App {
                 name: key.record.name.clone(),
                 version,
             },
-            addition.source.algorithm(),
+            addition.source.algorithm(&key.record),
         );
 
         let home = self.engine.home(key.record.placement, algorithm)?;
@@ -177,7 +178,7 @@ impl App {
         };
         let (driver, source) = (lane.driver.clone(), addition.source.clone());
         let make = move || match source {
-            Source::Generate(algorithm) => driver.generate(&id, algorithm),
+            Source::Generate(_) => driver.generate(&id, algorithm),
             Source::Import(private_key) => driver.import(&id, &private_key),
         };
         let key_pair = lane
@@ -253,14 +254,12 @@ impl App {
                     )
                     .await;
             };
-            let exists = || {
-                Reason::KeyExists.because(format!(
-                    "key {name} already exists; rotate it, or choose another name"
-                ))
-            };
-            self.repeated(call, &existing.record.name, addition, author)
-                .await?
-                .ok_or_else(exists)
+            if self.is_repeat(&existing.record, addition, author).await? {
+                return Ok(existing.record.into());
+            }
+            Err(Reason::KeyExists.because(format!(
+                "key {name} already exists; rotate it, or choose another name"
+            )))
         };
         self.change(name, author, attempt).await
     }
@@ -273,58 +272,72 @@ impl App {
         addition: &Addition<'_>,
         author: &Author<'_>,
     ) -> Result<v1::Key> {
-        if let Some(key) = self
-            .repeated(call, &key.record.name, addition, author)
-            .await?
-        {
-            return Ok(key);
+        if self.is_repeat(&key.record, addition, author).await? {
+            return Ok(key.record.into());
         }
-        let algorithm = addition.source.algorithm();
+        let algorithm = addition.source.algorithm(&key.record);
         call.spend(key_work(algorithm))?;
         let key = self.add_version(key, addition, author).await?;
         call.note_version(key.latest_version, algorithm);
         Ok(key.into())
     }
 
-    /// The key as it now is, if this request has been carried out before.
-    async fn repeated(
+    /// Whether this very request has been carried out before. If its id made any other version, a
+    /// success would have the caller believe in a key pair that was never stored.
+    async fn is_repeat(
         &self,
-        call: &Call,
-        name: &KeyName,
+        key: &KeyRecord,
         addition: &Addition<'_>,
         author: &Author<'_>,
-    ) -> Result<Option<v1::Key>> {
-        if author.request_id.is_empty() {
-            return Ok(None);
+    ) -> Result<bool> {
+        let (name, id) = (&key.name, author.request_id);
+        if id.is_empty() {
+            return Ok(false);
         }
-        match self
+        let Some(event) = self
             .vault
             .store
             .read()
-            .event_of_request(name.as_str(), author.request_id)
+            .event_of_request(name.as_str(), id)
             .await?
-        {
-            Some(event)
-                if event.action == addition.action && event.actor == call.identity().as_str() =>
-            {
-                Ok(Some(self.vault.existing_key(name).await?.record.into()))
-            }
-            Some(_) => {
-                let id = quoted(author.request_id);
-                Err(Reason::RequestIdReused.because(format!(
-                    "request id {id} was used for another change to key {name}; use a new one"
-                )))
-            }
-            None => Ok(None),
+        else {
+            return Ok(false);
+        };
+        if event.version > key.latest_version {
+            return Err(
+                Reason::Conflict.because("another replica has just carried out this request")
+            );
         }
+        let made = self.vault.version(key, event.version).await?.record;
+        if event.action == addition.action
+            && event.actor == author.ticket.caller.as_str()
+            && addition.source.could_give(&made)
+        {
+            return Ok(true);
+        }
+        Err(Reason::RequestIdReused.because(format!(
+            "request id {} was used for another change to key {name}; use a new one",
+            quoted(id)
+        )))
     }
 }
 
 impl Source {
-    fn algorithm(&self) -> Algorithm {
+    fn algorithm(&self, key: &KeyRecord) -> Algorithm {
         match self {
-            Self::Generate(algorithm) => *algorithm,
-            Self::Import(key) => key.algorithm(),
+            Self::Generate(algorithm) => algorithm.unwrap_or(key.algorithm),
+            Self::Import(private_key) => private_key.algorithm(),
+        }
+    }
+
+    fn could_give(&self, version: &VersionRecord) -> bool {
+        match self {
+            Self::Generate(algorithm) => {
+                algorithm.is_none_or(|algorithm| algorithm == version.algorithm)
+            }
+            Self::Import(private_key) => {
+                Fingerprint::of(private_key.public_key()) == version.fingerprint
+            }
         }
     }
 }
