@@ -8,6 +8,7 @@ use anyhow::ensure;
 use kemd_formats::KeyName;
 use quick_cache::sync::Cache;
 use serde::Deserialize;
+use tokio::sync::Semaphore;
 
 use super::Identity;
 use super::rate::RateLimit;
@@ -114,6 +115,7 @@ impl Policy {
                 .find_map(|limit| limit.work_per_second)
                 .map(|rate| RateLimit::new(rate.get())),
             lookups: RateLimit::new(LOOKUPS_PER_SECOND),
+            loading: Semaphore::new(LOOKUPS_AT_ONCE),
             quota: Holdings {
                 keys: quota(|limit| limit.max_keys, 1_000_000),
                 versions: quota(|limit| limit.max_versions, 1_000_000),
@@ -129,6 +131,7 @@ pub(crate) struct Permissions {
     pub(crate) rate: Option<RateLimit>,
     /// Limits the cache misses that a caller can turn into store queries.
     pub(crate) lookups: RateLimit,
+    pub(crate) loading: Semaphore,
     pub(crate) quota: Holdings,
 }
 
@@ -298,3 +301,4 @@ impl TryFrom<String> for CallerPattern {
 
 const CACHED_CALLERS: usize = 4096;
 const LOOKUPS_PER_SECOND: u32 = 5000;
+const LOOKUPS_AT_ONCE: usize = 2;

@@ -34,7 +34,6 @@ pub(crate) struct Cache {
     entries: quick_cache::sync::Cache<(KeyName, u32), Entry, ByMemory>,
     locks: [Mutex<Option<Miss>>; LOCKS],
     lock_hasher: RandomState,
-    waiting: Semaphore,
     loading: Semaphore,
     /// The store's revision, and when it was seen: the entries were current then.
     synced: parking_lot::Mutex<(i64, Instant)>,
@@ -96,7 +95,6 @@ impl Cache {
             ),
             locks: std::array::from_fn(|_| Mutex::new(None)),
             lock_hasher: RandomState::new(),
-            waiting: Semaphore::new(MAX_WAITING),
             loading: Semaphore::new(MAX_LOADING),
             synced: parking_lot::Mutex::new((revision, Instant::now())),
             max_staleness: settings.store.max_staleness.0,
@@ -210,9 +208,8 @@ impl Cache {
         version: Option<u32>,
         lookup: Lookup<'_>,
     ) -> Result<Arc<LoadedVersion>> {
-        let busy =
-            |_| Reason::Overloaded.because("too many keys are being looked up; retry shortly");
-        let _waiting = self.waiting.try_acquire().map_err(busy)?;
+        // So few at a time that one caller cannot take all the locks, or all the loading.
+        let _turn = lookup.permissions.loading.acquire().await;
         let mut miss = self.lock(name).await;
         if let Some(answer) = self.cached(name, version, lookup.since) {
             return answer;
@@ -333,7 +330,6 @@ impl Weighter<(KeyName, u32), Entry> for ByMemory {
 }
 
 const LOCKS: usize = 256;
-const MAX_WAITING: usize = 4096;
 const MAX_LOADING: usize = 4;
 const MAX_CHANGES: u32 = 1000;
 const ENTRY_OVERHEAD: usize = 1024;
