@@ -240,6 +240,32 @@ async fn a_tampered_row_is_named_and_other_keys_keep_working() {
             .len(),
         attacks.len()
     );
+
+    // Only the damaged rows stay behind: four versions, and two keys with a version each.
+    assert!(!kemd.run("master-key rotate", b"").stderr.is_empty());
+    assert_eq!(
+        kemd.http().get("/v1/master-key").await.json()["pendingRecords"],
+        "8"
+    );
+}
+
+#[tokio::test]
+async fn a_replica_that_lacks_a_master_key_writes_no_backup() {
+    let kemd = Kemd::new().started();
+    create(&kemd.client().await, "k", "ml-kem-512").await;
+    kemd.ctl("backup recovery-key --out recovery.pem");
+    let old_file = kemd.write("old.key", fs::read(kemd.path("data/master.key")).unwrap());
+    let behind = kemd.replica().with("master_key.file", old_file).started();
+    kemd.ctl("master-key rotate");
+
+    let output = behind.run("--timeout 5s backup create --out backup", b"");
+    assert!(
+        !output.status.success()
+            && String::from_utf8(output.stderr)
+                .unwrap()
+                .contains("master key")
+    );
+    assert!(!kemd.path("backup").exists());
 }
 
 /// The disk is simulated by a limit on the size of files, at which writes fail likewise.

@@ -56,6 +56,38 @@ impl MasterKeyFile {
 
     /// Durably adds a new random key, creating the file with mode 0600 if there is none.
     pub fn add_key(&self) -> Result<MasterKeyId, Error> {
+        let _lock = self.lock()?;
+        self.append_key()
+    }
+
+    /// As [`add_key`](Self::add_key), but only if there is no file yet.
+    pub fn create(&self) -> Result<Option<MasterKeyId>, Error> {
+        let _lock = self.lock()?;
+        (!self.path.exists()).then(|| self.append_key()).transpose()
+    }
+
+    /// Durably removes a key. Whatever it still protects is lost.
+    pub fn remove_key(&self, id: MasterKeyId) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        let mut secrets = self.secrets()?;
+        secrets.retain(|secret| MasterKey::new(secret).id() != id);
+        if secrets.is_empty() {
+            return Err(self.problem("its only key cannot be removed"));
+        }
+        self.write(&secrets)
+    }
+
+    /// Of two unlocked edits, the second would drop the key that the first had added. The lock is on
+    /// the directory, because an edit replaces the file.
+    fn lock(&self) -> Result<File, Error> {
+        let lock = || {
+            let directory = File::open(self.location()?.1)?;
+            directory.lock().map(|()| directory)
+        };
+        lock().map_err(|error| self.problem(error))
+    }
+
+    fn append_key(&self) -> Result<MasterKeyId, Error> {
         let mut secrets = if self.path.exists() {
             self.secrets()?
         } else {
@@ -66,16 +98,6 @@ impl MasterKeyFile {
         secrets.push(secret);
         self.write(&secrets)?;
         Ok(id)
-    }
-
-    /// Durably removes a key. Whatever it still protects is lost.
-    pub fn remove_key(&self, id: MasterKeyId) -> Result<(), Error> {
-        let mut secrets = self.secrets()?;
-        secrets.retain(|secret| MasterKey::new(secret).id() != id);
-        if secrets.is_empty() {
-            return Err(self.problem("its only key cannot be removed"));
-        }
-        self.write(&secrets)
     }
 
     fn secrets(&self) -> Result<Vec<Secret>, Error> {
@@ -150,14 +172,19 @@ impl MasterKeyFile {
     }
 
     fn replace_with(&self, contents: &[u8]) -> io::Result<()> {
-        // Follow a link, so that the file it names is replaced and the link stays.
-        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
-        let directory = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let mut file = NamedTempFile::new_in(directory)?;
+        let (path, directory) = self.location()?;
+        let mut file = NamedTempFile::new_in(&directory)?;
         file.write_all(contents)?;
         file.as_file().sync_all()?;
         file.persist(&path)?;
         File::open(directory)?.sync_all()
+    }
+
+    /// The file and its directory. A link is followed, so that it survives an edit.
+    fn location(&self) -> io::Result<(PathBuf, PathBuf)> {
+        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
+        let directory = path.parent().ok_or(io::ErrorKind::IsADirectory)?.into();
+        Ok((path, directory))
     }
 
     fn problem(&self, cause: impl std::fmt::Display) -> Error {

@@ -140,3 +140,16 @@ proptest! {
         prop_assert!(driver.load(&key).is_err());
     }
 }
+
+#[test]
+fn edits_at_the_same_time_lose_no_key() {
+    let directory = tempfile::tempdir().unwrap();
+    let file = MasterKeyFile::new(directory.path().join("master.key"), None);
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| file.add_key().unwrap());
+        }
+    });
+    assert_eq!(file.create().unwrap(), None);
+    assert_eq!(file.read().unwrap().len(), 8);
+}

@@ -80,7 +80,7 @@ impl<'a> DataDir<'a> {
     }
 
     /// Keeps other processes from creating the same files until the result is dropped.
-    pub(crate) fn lock(&self) -> Result<File> {
+    fn lock(&self) -> Result<File> {
         files::create_private_dir(self.root())?;
         let locked =
             File::open(self.root()).and_then(|directory| directory.lock().map(|()| directory));

@@ -7,6 +7,7 @@ use kemd_hsm_driver::{KeyProtector, Keyring, MasterKeyFile, MasterKeyId};
 
 use crate::data_dir::DataDir;
 use crate::error::{Reason, Result};
+use crate::files;
 use crate::keys::Vault;
 use crate::reload::{Reload, Watched};
 use crate::settings::Settings;
@@ -29,10 +30,9 @@ impl MasterKeys {
         let (data_dir, location) = (DataDir::new(settings), Location::from_settings(settings)?);
         let file = MasterKeyFile::new(data_dir.master_key(), protector);
         let is_own = is_own(settings, &location);
-        if is_own && !file.path().exists() {
-            let _lock = data_dir.lock()?;
-            if location.is_new_file() && !file.path().exists() {
-                let id = file.add_key()?;
+        if is_own && location.is_new_file() {
+            files::create_private_dir(&settings.data_dir)?;
+            if let Some(id) = file.create()? {
                 tracing::info!(%id, file = %file.path().display(), "created a master key");
             }
         }
@@ -112,6 +112,17 @@ impl MasterKeys {
     pub(crate) async fn reload(&self) -> Result<()> {
         let watched = self.watched.clone();
         Ok(tokio::task::spawn_blocking(move || watched.reload()).await?)
+    }
+
+    /// Records must not move to a key that is only in memory: it would be gone after a restart.
+    pub(crate) async fn require_saved(&self) -> Result<()> {
+        self.reload().await?;
+        if self.watched.is_failing() {
+            return Err(Reason::NotConfigured.because(
+                "the master key file is broken or lacks the active key; see the server's log",
+            ));
+        }
+        Ok(())
     }
 
     pub(crate) async fn add_key(&self) -> Result<MasterKeyId> {

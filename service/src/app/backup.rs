@@ -15,7 +15,7 @@ use super::{App, Call};
 use crate::backup::BackupWriter;
 use crate::data_dir::DataDir;
 use crate::engine::Placement;
-use crate::error::{Reason, Result};
+use crate::error::{Error, Reason, Result};
 use crate::files;
 use crate::keys::{Stored, StoredKey};
 use crate::store::Reader;
@@ -89,7 +89,7 @@ impl Export {
             for row in &rows {
                 match Stored(&self.keyring).key(row) {
                     Ok(key) => self.add_key(&key).await?,
-                    Err(error) => self.warn(format!("left out: {error}")),
+                    Err(error) => self.leave_out(error)?,
                 }
                 self.output.progress.keys += 1;
                 self.send_if_full().await?;
@@ -117,7 +117,7 @@ impl Export {
                 if let Err(error) = version
                     .and_then(|version| self.writer.add_version(&version, usage, &self.keyring))
                 {
-                    self.warn(format!("left out: {error}"));
+                    self.leave_out(error)?;
                 }
                 self.send_if_full().await?;
             }
@@ -135,6 +135,16 @@ impl Export {
             }
             self.send_if_full().await?;
         }
+    }
+
+    /// Only damage is passed over. A record that this replica merely cannot read, as when it lacks a
+    /// master key, fails the backup.
+    fn leave_out(&mut self, error: Error) -> Result<()> {
+        if error.reason != Reason::RecordDamaged {
+            return Err(error);
+        }
+        self.warn(format!("left out: {error}"));
+        Ok(())
     }
 
     fn warn(&mut self, warning: String) {

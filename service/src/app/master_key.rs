@@ -31,7 +31,7 @@ impl App {
         _: v1::RotateMasterKeyRequest,
     ) -> Result<v1::MasterKeyStatus> {
         let _one_at_a_time = self.rotating_master_key.lock().await;
-        self.master_keys.reload().await?;
+        self.master_keys.require_saved().await?;
         let head = self.vault.store.read().head().await?;
         self.follow_master_key(&head).await?;
 
@@ -71,6 +71,7 @@ impl App {
         };
         let head = self.vault.store.read().head().await?;
         self.follow_master_key(&head).await?;
+        self.master_keys.require_saved().await?;
         let pending = self
             .vault
             .store
@@ -119,8 +120,20 @@ impl App {
         let name = parse_key_name(name)?;
         let attempt = || async {
             let key = self.vault.existing_key(&name).await?;
-            let version = self.vault.version(&key.record, number).await?;
-            self.commit(Edit::silent(key, Some(version)), author).await
+            let moved = async {
+                let version = self.vault.version(&key.record, number).await?;
+                self.commit(Edit::silent(key.clone(), Some(version)), author)
+                    .await
+            };
+            let moved = moved.await;
+            // A damaged version must not keep its key's record under the old master key.
+            if moved
+                .as_ref()
+                .is_err_and(|error| error.reason == Reason::RecordDamaged)
+            {
+                self.commit(Edit::silent(key, None), author).await?;
+            }
+            moved
         };
         self.change(&name, author, attempt).await?;
         Ok(if number == 1 { 2 } else { 1 })

@@ -174,6 +174,7 @@ impl Reader {
     }
 
     /// Up to `limit` versions after `after` that are, or whose key is, under another master key.
+    /// A key that has lost all its versions comes as version 1.
     pub(crate) async fn not_under(
         &mut self,
         master_key: &str,
@@ -182,7 +183,9 @@ impl Reader {
     ) -> Result<Vec<(String, u32)>> {
         let sql = "SELECT v.name AS name, v.version AS version FROM versions v JOIN keys k ON k.name = v.name
                    WHERE (v.name, v.version) > ($2, $3) AND (v.master_key <> $1 OR k.master_key <> $1)
-                   ORDER BY v.name, v.version LIMIT $4";
+                   UNION ALL SELECT name, CAST(1 AS BIGINT) FROM keys k WHERE name > $2 AND master_key <> $1
+                       AND NOT EXISTS (SELECT 1 FROM versions v WHERE v.name = k.name)
+                   ORDER BY name, version LIMIT $4";
         let query = query(sql)
             .bind(master_key)
             .bind(after.0)
