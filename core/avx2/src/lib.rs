@@ -61,6 +61,10 @@ kernels! {
     /// The states are `states[0]`, and `states[1]` is scratch.
     fn keccak::keccak_x4(states: &mut [Lanes<25>; 2], blocks: [&[u8]; 4]);
 
+    /// Writes the first words of each state, little-endian, to its row of `out`: `len` bytes, a
+    /// multiple of 32, at every `stride`. `out` may hold fewer than four rows.
+    fn keccak::squeeze_x4(states: &Lanes<25>, len: usize, stride: usize, out: &mut [u8]);
+
     /// The SHA-512 compression function on four states.
     fn sha512::sha512_x4(states: &mut Lanes<8>, blocks: [&[u8; 128]; 4]);
 

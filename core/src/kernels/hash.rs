@@ -49,12 +49,15 @@ impl Sponge {
             let padded =
                 |lane: usize| Blocks::new(&message((first + lane).min(count - 1)), padding);
             match backend.0 {
-                Some(avx2) if out.len() > len => {
-                    self.four(avx2, std::array::from_fn(padded), len, out)
-                }
+                Some(avx2) if out.len() > len => self.four(
+                    avx2,
+                    &mut [padded(0), padded(1), padded(2), padded(3)],
+                    len,
+                    out,
+                ),
                 _ => (0..)
                     .zip(out.chunks_mut(len))
-                    .for_each(|(lane, out)| self.one(backend, padded(lane), out)),
+                    .for_each(|(lane, out)| self.one(backend, &mut padded(lane), out)),
             }
         }
         out
@@ -65,7 +68,7 @@ impl Sponge {
         self.each(backend, 1, len, |_| [message])
     }
 
-    fn one(&self, backend: Backend, mut message: Blocks<'_>, out: &mut [u8]) {
+    fn one(&self, backend: Backend, message: &mut Blocks<'_>, out: &mut [u8]) {
         let mut state = self.initial;
         for _ in 0..message.len() / self.rate {
             absorb(backend, &mut state, message.next(self.rate));
@@ -79,13 +82,13 @@ impl Sponge {
         wipe(&mut state);
     }
 
-    fn four(&self, avx2: Avx2, mut messages: [Blocks<'_>; 4], len: usize, out: &mut [u8]) {
+    fn four(&self, avx2: Avx2, messages: &mut [Blocks<'_>; 4], len: usize, out: &mut [u8]) {
         let mut states = [Lanes([[0; 4]; 25]), Lanes([[0; 4]; 25])];
         for (words, &word) in states[0].0.iter_mut().zip(&self.initial) {
             *words = [word; 4];
         }
         for _ in 0..messages[0].len() / self.rate {
-            let [a, b, c, d] = &mut messages;
+            let [a, b, c, d] = messages;
             avx2.keccak_x4(
                 &mut states,
                 [
@@ -100,9 +103,14 @@ impl Sponge {
             if start > 0 {
                 avx2.keccak_x4(&mut states, [&[]; 4]);
             }
+            let end = len.min(start + self.rate);
+            let vectors = (end - start) / 32;
+            avx2.squeeze_x4(&states[0], 32 * vectors, len, &mut out[start..]);
             for (lane, out) in out.chunks_mut(len).enumerate() {
-                let out = &mut out[start..len.min(start + self.rate)];
-                write_words(out, |word| states[0].0[word][lane].to_le_bytes());
+                let rest = &mut out[start + 32 * vectors..end];
+                write_words(rest, |word| {
+                    states[0].0[4 * vectors + word][lane].to_le_bytes()
+                });
             }
         }
         states.iter_mut().for_each(|lanes| wipe(&mut lanes.0));

@@ -133,7 +133,7 @@ impl LizarMong {
         let second = SHAKE256.each(backend, count, self.refill, |i| [&first[i]]);
         let len = RESTART + (self.refill - 2).next_multiple_of(WALK_BLOCK) + 1;
         let candidates = Rows::build(count, len, |i, out| {
-            out.fill(SKIP);
+            out[STARTS..].fill(SKIP);
             self.candidates(backend, &first[i], &mut out[..STARTS]);
             self.candidates(backend, &second[i], &mut out[RESTART..][..self.refill - 2]);
         });
@@ -159,12 +159,15 @@ impl LizarMong {
     /// candidates really start is secret, since a refused one takes no sign byte.
     fn candidates(&self, backend: Backend, block: &[u8], out: &mut [u16]) {
         let last = self.shape.n as u16 - 1;
-        backend.zip(out, block, &block[1..], move |high, low| {
-            u16::from_be_bytes([high, low]) & last
-        });
-        backend.update(out, &block[2..], |position, sign| {
-            candidate(position, u16::from(sign) >> 1)
-        });
+        let triples = block.iter().zip(&block[1..]).zip(&block[2..]);
+        backend.vectorized(
+            #[inline(always)]
+            move || {
+                for (out, ((&high, &low), &sign)) in out.iter_mut().zip(triples) {
+                    *out = candidate(u16::from_be_bytes([high, low]) & last, u16::from(sign) >> 1);
+                }
+            },
+        );
     }
 }
 

@@ -91,6 +91,16 @@ pub(crate) fn keccak_x4(states: &mut [Lanes<25>; 2], blocks: [&[u8]; 4]) {
     );
 }
 
+#[target_feature(enable = "avx2")]
+pub(crate) fn squeeze_x4(states: &Lanes<25>, len: usize, stride: usize, out: &mut [u8]) {
+    for (index, words) in states.0[..len / 8].as_chunks::<4>().0.iter().enumerate() {
+        let lanes = transpose_words([&words[0][..], &words[1], &words[2], &words[3]], 0);
+        for (row, lane) in out.chunks_mut(stride).zip(lanes) {
+            store(&mut row[32 * index..], lane);
+        }
+    }
+}
+
 #[inline]
 #[target_feature(enable = "avx2")]
 fn xor_into(words: &mut [u64; 4], input: __m256i) {

@@ -14,7 +14,7 @@ pub(crate) fn sha512_x4(states: &mut Lanes<8>, blocks: [&[u8; 128]; 4]) {
     let big_endian = _mm256_setr_epi64x(SWAP, SWAP + SECOND_WORD, SWAP, SWAP + SECOND_WORD);
     let mut w = [_mm256_setzero_si256(); 80];
     unroll!(t in [0, 4, 8, 12] {
-        let words = transpose_words([blocks[0], blocks[1], blocks[2], blocks[3]], t);
+        let words = transpose_words([&blocks[0][..], blocks[1], blocks[2], blocks[3]], t);
         unroll!(i in [0, 1, 2, 3] { w[t + i] = _mm256_shuffle_epi8(words[i], big_endian) });
     });
 

@@ -79,9 +79,9 @@ pub(super) fn multiply_high(a: __m256i, b: __m256i) -> __m256i {
 /// Words `first` to `first` + 3 of four blocks, one block in each lane.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn transpose_words(blocks: [&[u8]; 4], first: usize) -> [__m256i; 4] {
+pub(super) fn transpose_words<T: Integer>(blocks: [&[T]; 4], first: usize) -> [__m256i; 4] {
     let pair = |lane: usize, word: usize| {
-        let at = 8 * (first + word);
+        let at = 8 * (first + word) / size_of::<T>();
         _mm256_setr_m128i(
             load_half(&blocks[lane][at..]),
             load_half(&blocks[lane + 2][at..]),
