@@ -248,11 +248,11 @@ async fn keys_rotate_by_schedule_and_by_use() {
         .await;
 
     let sample = Sample::of(&client, "counted").await;
-    for count in 1..=3 {
+    for count in ["1", "2", "3"] {
         assert_eq!(history(&kemd, "counted").await, ["create 1"]);
         assert_eq!(sample.outcome(&client).await, "OK");
         eventually("the use is counted", async || {
-            version(&kemd, "counted", 1).await["useCount"] == count.to_string()
+            version(&kemd, "counted", 1).await["useCount"] == count
         })
         .await;
     }

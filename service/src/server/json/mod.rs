@@ -84,6 +84,7 @@ impl Router {
 
 macro_rules! implement {
     (unary { $($rpc:ident $method:ident($request:ident $(, $path:ident)*) -> $_reply:ident, $_right:expr, $_kind:ident;)* } streaming $_streaming:tt) => {
+        #[allow(clippy::needless_update, reason = "some requests have no other field")]
         pub(super) async fn dispatch(app: &Arc<App>, call: &Arc<Call>, target: Target, request: Request<Bytes>) -> Result<Response<Body>> {
             let variable = |wanted: &str| target.variables.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str());
             match target.operation {
