@@ -98,6 +98,7 @@ impl Driver for SoftwareDriver {
         for &algorithm in Algorithm::ALL {
             kemd_core::kat::self_test(algorithm, self.backend)?;
         }
+        return_free_memory();
         Ok(())
     }
 
@@ -110,5 +111,18 @@ impl Driver for SoftwareDriver {
             decapsulations: self.decapsulations.load(Ordering::Relaxed),
             ..DeviceHealth::default()
         }]
+    }
+}
+
+/// The matrix sets' self-tests take megabytes, which glibc would otherwise keep for good.
+#[allow(
+    unsafe_code,
+    reason = "it asks the C library to return memory to the system"
+)]
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `malloc_trim` has no precondition, is thread-safe, and touches only free memory.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
