@@ -2,6 +2,8 @@
 //!
 //! A request is cut into jobs of about a millisecond. A worker takes whatever jobs are queued, from
 //! any callers and for any keys, and gives them to the driver as one batch. Nothing waits for more.
+//! A cheap job that is alone in the queue is done by the thread that brought it, because handing it
+//! to a worker and back would take longer.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -23,6 +25,8 @@ use crate::telemetry::LaneMetrics;
 pub(crate) struct Lane {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) workers: usize,
+    /// Whether the driver never blocks and takes about as long as the work says.
+    is_quick: bool,
     budget: Arc<Budget<Flow>>,
     queue: Mutex<Queue>,
     work_arrived: Condvar,
@@ -77,6 +81,7 @@ impl Lane {
     pub(super) fn start(
         driver: Arc<dyn Driver>,
         workers: usize,
+        is_quick: bool,
         capacity: u64,
         metrics: LaneMetrics,
     ) -> std::io::Result<Arc<Self>> {
@@ -88,6 +93,7 @@ impl Lane {
         let lane = Arc::new(Self {
             driver,
             workers,
+            is_quick,
             budget,
             queue,
             work_arrived: Condvar::new(),
@@ -224,7 +230,20 @@ impl Lane {
         if work < JOB_WORK / 4 {
             tokio::task::yield_now().await;
         }
+        if self.is_quick && work <= INLINE_WORK {
+            self.serve_if_lone();
+        }
         Ok(())
+    }
+
+    fn serve_if_lone(&self) {
+        let is_cheap =
+            |work, job: &Job| work <= INLINE_WORK && matches!(job.task, Task::Decapsulate(..));
+        let job = self.queue.lock().jobs.pop_lone(is_cheap);
+        if let Some(job) = job {
+            self.metrics.depth.dec_by(job.task.len() as i64);
+            contain_panic(|| self.serve(vec![job]));
+        }
     }
 
     fn overloaded(&self) -> Error {
@@ -237,13 +256,12 @@ impl Lane {
     fn work(&self) -> ! {
         loop {
             let (jobs, unloads) = self.take();
-            // A panic drops the replies, which fails those calls alone.
-            let _ = panic::catch_unwind(AssertUnwindSafe(|| {
+            contain_panic(|| {
                 unloads
                     .into_iter()
                     .for_each(|handle| self.driver.unload(handle));
                 self.serve(jobs);
-            }));
+            });
         }
     }
 
@@ -355,6 +373,11 @@ fn cut_into_jobs(items: Vec<Pending>) -> Vec<(u64, Vec<Pending>)> {
     jobs
 }
 
+/// A panic drops the replies, which fails those calls alone.
+fn contain_panic(work: impl FnOnce()) {
+    let _ = panic::catch_unwind(AssertUnwindSafe(work));
+}
+
 fn unanswered(ticket: &Ticket) -> Error {
     if ticket.deadline <= Instant::now() {
         Reason::DeadlineExceeded.because("the deadline passed while the request was queued")
@@ -367,4 +390,6 @@ const BATCH_ITEMS: usize = 64;
 const VECTOR_LANES: usize = 16;
 /// Work is counted in microseconds of the AVX2 core.
 const JOB_WORK: u64 = 1000;
+/// The most that may be done on an async thread.
+const INLINE_WORK: u64 = 100;
 const MAX_WAIT: Duration = Duration::from_secs(2);

@@ -45,6 +45,16 @@ impl<K: Clone + Eq + Hash, T> FairQueue<K, T> {
         flow.jobs.push_back((work, job));
     }
 
+    /// The only job in the whole queue, if `wanted` takes it by its work and itself.
+    pub(super) fn pop_lone(&mut self, wanted: impl FnOnce(u64, &T) -> bool) -> Option<T> {
+        let jobs = &self.flows.get(self.turns.front()?)?.jobs;
+        let (work, job) = jobs.front()?;
+        let is_lone = self.turns.len() == 1 && jobs.len() == 1;
+        (is_lone && wanted(*work, job))
+            .then(|| self.pop())?
+            .map(|(_, job)| job)
+    }
+
     pub(super) fn pop(&mut self) -> Option<(u64, T)> {
         loop {
             let key = self.turns.front()?;

@@ -68,13 +68,19 @@ impl Engine {
         settings: &Settings,
         metrics: &Metrics,
     ) -> std::io::Result<Self> {
-        let lane = |driver: Arc<dyn Driver>, workers: Option<usize>| {
+        let lane = |driver: Arc<dyn Driver>, workers: Option<usize>, is_quick| {
             let capabilities = driver.capabilities();
             let (workers, metrics) = (
                 workers.unwrap_or(capabilities.workers),
                 metrics.lane(capabilities.name),
             );
-            Lane::start(driver, workers, settings.limits.queued_work, metrics)
+            Lane::start(
+                driver,
+                workers,
+                is_quick,
+                settings.limits.queued_work,
+                metrics,
+            )
         };
         let fallbacks = |cause| {
             metrics
@@ -83,11 +89,18 @@ impl Engine {
         };
         Ok(Self {
             backend: drivers.backend,
-            software: lane(drivers.software, settings.workers)?,
-            card: drivers.card.map(|driver| lane(driver, None)).transpose()?,
+            software: lane(
+                drivers.software,
+                settings.workers,
+                drivers.backend != Backend::PORTABLE,
+            )?,
+            card: drivers
+                .card
+                .map(|driver| lane(driver, None, false))
+                .transpose()?,
             pkcs11: drivers
                 .pkcs11
-                .map(|driver| lane(driver, None))
+                .map(|driver| lane(driver, None, false))
                 .transpose()?,
             fallbacks: Fallbacks {
                 full: fallbacks("full"),

@@ -1,6 +1,7 @@
 //! The batcher over the real software driver, held at a gate so that the queue fills on cue.
 
 use std::sync::mpsc;
+use std::thread::{self, ThreadId};
 
 use futures_util::poll;
 use kemd_core::{DecapsulationKey, EncapsulationKey, SystemRandom};
@@ -66,7 +67,27 @@ async fn a_full_queue_refuses_the_flooder_and_serves_a_quiet_caller_early() {
     assert_eq!(join_all(flood).await, [Ok(()), Ok(())]);
 }
 
+#[tokio::test]
+async fn only_a_cheap_request_that_is_alone_skips_the_workers() {
+    let backend = Backend::detect();
+    let mut bench = Bench::on(backend, 1_000_000);
+    bench.release(3);
+    let mut ran_here = async |counts: &[usize]| {
+        let deadline = Instant::now() + Duration::from_secs(600);
+        let requests = counts
+            .iter()
+            .map(|&count| bench.request("a", count, deadline));
+        assert!(join_all(requests).await.iter().all(Result::is_ok));
+        assert_eq!(bench.batches.recv().await, Some(counts.iter().sum()));
+        *bench.driver.last_thread.lock() == Some(thread::current().id())
+    };
+    assert_eq!(ran_here(&[1]).await, backend != Backend::PORTABLE);
+    assert!(!ran_here(&[1, 1]).await);
+    assert!(!ran_here(&[16]).await);
+}
+
 struct Bench {
+    driver: Arc<Gated>,
     engine: Arc<Engine>,
     key: Arc<Placed>,
     sample: (Bytes, SharedSecret),
@@ -78,9 +99,13 @@ struct Bench {
 type Submitted = futures_util::future::BoxFuture<'static, std::result::Result<(), Reason>>;
 
 impl Bench {
+    /// On the portable back end, where every job goes to a worker.
     fn new(queued_work: u64) -> Self {
-        let ((gate, permits), (sizes, batches), backend) =
-            (mpsc::channel(), unbounded_channel(), Backend::detect());
+        Self::on(Backend::PORTABLE, queued_work)
+    }
+
+    fn on(backend: Backend, queued_work: u64) -> Self {
+        let ((gate, permits), (sizes, batches)) = (mpsc::channel(), unbounded_channel());
         let inner = SoftwareDriver::new(Arc::new(Keyring::ephemeral().unwrap()), backend);
         let wrapped = inner
             .generate(
@@ -95,6 +120,7 @@ impl Bench {
             inner,
             permits: Mutex::new(permits),
             sizes,
+            last_thread: Mutex::default(),
         });
 
         let mut settings = Settings {
@@ -105,7 +131,7 @@ impl Bench {
         let engine = Engine::start(
             Drivers {
                 backend,
-                software,
+                software: software.clone(),
                 card: None,
                 pkcs11: None,
             },
@@ -117,6 +143,7 @@ impl Bench {
         let (ciphertext, secret) = sender.encapsulate(&mut SystemRandom).unwrap();
         let key = Arc::new(engine.load(Placement::Software, &wrapped).unwrap());
         Self {
+            driver: software,
             engine: Arc::new(engine),
             key,
             sample: (ciphertext.into(), secret),
@@ -139,13 +166,24 @@ impl Bench {
 
     /// Returns once the items are queued or refused.
     async fn submit_until(&self, caller: &str, count: usize, deadline: Instant) -> Submitted {
+        let mut submitted = self.request(caller, count, deadline);
+        // The first poll queues the items, and the second wakes a worker.
+        for _ in 0..2 {
+            if let std::task::Poll::Ready(result) = poll!(&mut submitted) {
+                return Box::pin(std::future::ready(result));
+            }
+        }
+        submitted
+    }
+
+    fn request(&self, caller: &str, count: usize, deadline: Instant) -> Submitted {
         let ticket = Ticket {
             caller: Identity::from_record(caller),
             deadline,
         };
         let (engine, key, (ciphertext, secret)) =
             (self.engine.clone(), self.key.clone(), self.sample.clone());
-        let mut submitted: Submitted = Box::pin(async move {
+        Box::pin(async move {
             let answers = engine
                 .decapsulate(&ticket, &vec![(&*key, &ciphertext); count])
                 .await;
@@ -157,14 +195,7 @@ impl Bench {
                 );
                 Ok(())
             })
-        });
-        // The first poll queues the items, and the second wakes a worker.
-        for _ in 0..2 {
-            if let std::task::Poll::Ready(result) = poll!(&mut submitted) {
-                return Box::pin(std::future::ready(result));
-            }
-        }
-        submitted
+        })
     }
 
     fn release(&self, batches: usize) {
@@ -176,10 +207,12 @@ struct Gated {
     inner: SoftwareDriver,
     permits: Mutex<mpsc::Receiver<()>>,
     sizes: UnboundedSender<usize>,
+    last_thread: Mutex<Option<ThreadId>>,
 }
 
 impl Driver for Gated {
     fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, driver::Error>> {
+        *self.last_thread.lock() = Some(thread::current().id());
         // Either end may be gone once the test is over.
         let _ = (self.sizes.send(items.len()), self.permits.lock().recv());
         self.inner.decapsulate(items)

@@ -1,9 +1,11 @@
 //! Request bodies, bounded in size and time, and reply bodies that stay accounted for until sent.
 
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
+use futures_util::future::BoxFuture;
 use http::Request;
 use http::header::EXPECT;
 use http_body::Body as _;
@@ -53,43 +55,52 @@ async fn collect(body: &mut Incoming, call: &Call, is_grpc: bool) -> Result<Byte
     let mut expected = body.size_hint().lower().try_into().unwrap_or(usize::MAX);
     within_limit(expected)?;
 
-    let mut bytes = BytesMut::new();
+    // Most bodies come as one piece, which is never copied.
+    let (mut first, mut joined, mut len) = (Bytes::new(), BytesMut::new(), 0);
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|_| Reason::Cancelled.because("the body was cut off"))?;
-        let Ok(data) = frame.into_data() else {
+        let Some(data) = frame.into_data().ok().filter(|data| !data.is_empty()) else {
             continue;
         };
-        if let (true, true, Some([_, len @ ..])) = (
-            is_grpc,
-            bytes.is_empty(),
-            data.first_chunk::<GRPC_PREFIX_LEN>(),
-        ) {
-            expected = GRPC_PREFIX_LEN + u32::from_be_bytes(*len) as usize;
+        if let (true, 0, Some([_, announced @ ..])) =
+            (is_grpc, len, data.first_chunk::<GRPC_PREFIX_LEN>())
+        {
+            expected = GRPC_PREFIX_LEN + u32::from_be_bytes(*announced) as usize;
         }
-        within_limit(expected.max(bytes.len() + data.len()))?;
+        len += data.len();
+        within_limit(expected.max(len))?;
         // The body itself, and the message that is decoded from it.
         call.hold(2 * data.len())?;
-        if bytes.is_empty() && body.is_end_stream() {
-            return Ok(data);
+        if len == data.len() {
+            first = data;
+            continue;
         }
         // Believe the announced length only as far as it is cheap to.
-        bytes.reserve(expected.saturating_sub(bytes.len()).min(16 * data.len()));
-        bytes.extend_from_slice(&data);
+        joined.reserve(expected.clamp(len, len + 16 * data.len()) - joined.len());
+        joined.extend_from_slice(&mem::take(&mut first));
+        joined.extend_from_slice(&data);
     }
-    Ok(bytes.freeze())
+    Ok(if joined.is_empty() {
+        first
+    } else {
+        joined.freeze()
+    })
 }
 
 /// Reads past the rest of a refused request, briefly. Many HTTP clients look at the reply only
 /// after they have sent everything, and would otherwise see a broken pipe in place of `error`.
-pub(super) async fn discard_for(error: Error, request: Request<Incoming>) -> Error {
-    if !is_grpc(request.headers()) && !request.headers().contains_key(EXPECT) {
-        let mut body = request.into_body();
-        let _ = timeout(DISCARD_TIME, async {
-            while let Some(Ok(_)) = body.frame().await {}
-        })
-        .await;
-    }
-    error
+///
+/// Boxed, so that it adds nothing to the size of the calls that are served.
+pub(super) fn discard_for(error: Error, request: Request<Incoming>) -> BoxFuture<'static, Error> {
+    let is_sending = !is_grpc(request.headers()) && !request.headers().contains_key(EXPECT);
+    let mut body = request.into_body();
+    Box::pin(async move {
+        if is_sending {
+            let rest = async { while let Some(Ok(_)) = body.frame().await {} };
+            let _ = timeout(DISCARD_TIME, rest).await;
+        }
+        error
+    })
 }
 
 /// Keeps `guard` until the body has ended and its last byte has left the transport's buffers.

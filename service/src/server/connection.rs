@@ -14,7 +14,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use parking_lot::Mutex;
-use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
@@ -79,7 +79,7 @@ async fn handshake_and_serve(
     let handshake = timeout(
         timeouts.handshake.0,
         TlsAcceptor::from(app.access.tls_config())
-            .accept(socket)
+            .accept(BufReader::with_capacity(READ_SIZE, socket))
             .into_fallible(),
     );
     let Some(handshake) = server.draining.run_until_cancelled(handshake).await else {
@@ -89,7 +89,7 @@ async fn handshake_and_serve(
         Ok(stream) => stream,
         Err((error, socket)) => {
             tracing::debug!(%peer, %error, "TLS handshake failed");
-            let _ = timeout(QUIET_TIME, linger(socket)).await;
+            let _ = timeout(QUIET_TIME, linger(socket.into_inner())).await;
             return Err("handshake");
         }
     };
@@ -143,7 +143,7 @@ impl Connection {
         true
     }
 
-    async fn serve(self: Arc<Self>, stream: TlsStream<TcpStream>) {
+    async fn serve(self: Arc<Self>, stream: TlsStream<BufReader<TcpStream>>) {
         let settings = &self.server.app.settings;
         let service = service_fn(|request| {
             self.state.lock().calls += 1;
@@ -244,4 +244,6 @@ fn builder(settings: &Settings) -> auto::Builder<TokioExecutor> {
     builder
 }
 
+/// Left to itself, rustls reads 4 KiB with each system call.
+const READ_SIZE: usize = 32 << 10;
 const QUIET_TIME: Duration = Duration::from_secs(1);

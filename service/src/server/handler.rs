@@ -77,7 +77,8 @@ async fn answer(
     let server = &connection.server;
     let target = match target {
         Target::Grpc(target) if target.reads_a_stream() => {
-            return grpc::dispatch(connection, call, target, request.map(Body::new)).await;
+            let request = request.map(Body::new);
+            return Box::pin(grpc::dispatch_stream(connection, call, target, request)).await;
         }
         Target::Json(Err(error)) => return Err(body::discard_for(error, request).await),
         target => target,

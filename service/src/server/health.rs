@@ -4,21 +4,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
+use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_server::Health;
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
-use super::grpc::Context;
 use crate::app::App;
 
 #[derive(Clone)]
-pub(super) struct Readiness(pub(super) Arc<App>);
+pub(super) struct Readiness {
+    pub(super) app: Arc<App>,
+    /// Ends a watch when its connection starts to close.
+    pub(super) closing: CancellationToken,
+}
 
 impl Readiness {
     fn of(&self, service: &str) -> ServingStatus {
         match service {
-            "" | "kem.v1.KemService" if self.0.is_ready() => ServingStatus::Serving,
+            "" | "kem.v1.KemService" if self.app.is_ready() => ServingStatus::Serving,
             "" | "kem.v1.KemService" => ServingStatus::NotServing,
             _ => ServingStatus::ServiceUnknown,
         }
@@ -47,7 +51,7 @@ impl Health for Readiness {
         &self,
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
-        let (context, HealthCheckRequest { service }) = Context::of(request);
+        let HealthCheckRequest { service } = request.into_inner();
         let next_change = |(readiness, service, last): (Self, String, _)| async move {
             let status = loop {
                 match readiness.of(&service) {
@@ -65,7 +69,7 @@ impl Health for Readiness {
         let changes = stream::unfold((self.clone(), service, None), next_change);
         Ok(Response::new(
             changes
-                .take_until(context.closing().cancelled_owned())
+                .take_until(self.closing.clone().cancelled_owned())
                 .boxed(),
         ))
     }

@@ -46,7 +46,7 @@ impl Server {
     ) -> anyhow::Result<Arc<Self>> {
         let limit = app.settings.limits.connections;
         let server = Arc::new(Self {
-            grpc: grpc::Services::new(&app)?,
+            grpc: grpc::Services::new()?,
             routes: json::Router::new()?,
             request_ids: handler::RequestIds::new(),
             lobby: Lobby::new(limit as usize / 2),

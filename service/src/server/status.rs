@@ -55,13 +55,3 @@ pub(super) fn reply(content_type: &'static str, body: Body) -> Response<Body> {
         .insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
-
-/// What tonic says of a message that it could not read. It calls most of that an internal error.
-pub(super) fn unreadable(status: &Status) -> Error {
-    let reason = match status.code() {
-        tonic::Code::OutOfRange | tonic::Code::ResourceExhausted => Reason::RequestTooLarge,
-        tonic::Code::Cancelled => Reason::Cancelled,
-        _ => Reason::MalformedRequest,
-    };
-    reason.because(status.message())
-}
