@@ -5,6 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,7 +33,8 @@ pub struct MasterKeyFile {
     protector: Option<Arc<dyn KeyProtector>>,
 }
 
-type Secret = Zeroizing<[u8; SECRET_LEN]>;
+/// Boxed, so that a vector of them leaves no copy behind when it grows or shrinks.
+type Secret = Box<Zeroizing<[u8; SECRET_LEN]>>;
 
 impl MasterKeyFile {
     /// Names a file. With a `protector`, every key is written encrypted by it.
@@ -63,7 +65,7 @@ impl MasterKeyFile {
     /// As [`add_key`](Self::add_key), but only if there is no file yet.
     pub fn create(&self) -> Result<Option<MasterKeyId>, Error> {
         let _lock = self.lock()?;
-        (!self.path.exists()).then(|| self.append_key()).transpose()
+        (!self.exists()?).then(|| self.append_key()).transpose()
     }
 
     /// Durably removes a key. Whatever it still protects is lost.
@@ -87,13 +89,22 @@ impl MasterKeyFile {
         lock().map_err(|error| self.problem(error))
     }
 
+    /// A link to a volume that is not mounted counts, so that it is never replaced by a new key.
+    fn exists(&self) -> Result<bool, Error> {
+        match fs::symlink_metadata(&self.path) {
+            Ok(_) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(error) => Err(self.problem(error)),
+        }
+    }
+
     fn append_key(&self) -> Result<MasterKeyId, Error> {
-        let mut secrets = if self.path.exists() {
+        let mut secrets = if self.exists()? {
             self.secrets()?
         } else {
             Vec::new()
         };
-        let secret = random_secret()?;
+        let secret = Box::new(random_secret()?);
         let id = MasterKey::new(&secret).id();
         secrets.push(secret);
         self.write(&secrets)?;
@@ -154,9 +165,9 @@ impl MasterKeyFile {
             let (format, value) = match &self.protector {
                 Some(protector) => (
                     PROTECTED,
-                    Base64::encode_string(&protector.protect(&**secret)?),
+                    Base64::encode_string(&protector.protect(&secret[..])?),
                 ),
-                None => (PLAIN, Base64::encode_string(&**secret)),
+                None => (PLAIN, Base64::encode_string(&secret[..])),
             };
             let (id, value) = (
                 MasterKey::new(secret).id().to_string(),
@@ -174,6 +185,11 @@ impl MasterKeyFile {
     fn replace_with(&self, contents: &[u8]) -> io::Result<()> {
         let (path, directory) = self.location()?;
         let mut file = NamedTempFile::new_in(&directory)?;
+        // Root may edit the file of the service's user, who must still be able to read it.
+        if let Ok(old) = fs::metadata(&path) {
+            fchown(&file, Some(old.uid()), Some(old.gid()))?;
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(contents)?;
         file.as_file().sync_all()?;
         file.persist(&path)?;
@@ -193,7 +209,9 @@ impl MasterKeyFile {
 }
 
 fn to_secret(bytes: &[u8]) -> Result<Secret, &'static str> {
-    bytes.try_into().map(Zeroizing::new).map_err(|_| EXPECTED)
+    Ok(Box::new(Zeroizing::new(
+        bytes.try_into().or(Err(EXPECTED))?,
+    )))
 }
 
 const PLAIN: &str = "v1";

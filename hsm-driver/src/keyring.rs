@@ -44,8 +44,8 @@ impl Keyring {
 
     /// Makes one of the keys the active one.
     pub fn activate(&self, id: MasterKeyId) -> Result<(), Error> {
-        let key = self.get(id)?;
-        self.0.write().active = key;
+        let mut keys = self.0.write();
+        keys.active = keys.get(id)?;
         Ok(())
     }
 
@@ -124,8 +124,13 @@ impl Keyring {
     }
 
     fn get(&self, id: MasterKeyId) -> Result<Arc<MasterKey>, Error> {
-        let keys = self.0.read();
-        let key = keys.all.iter().find(|key| key.id() == id);
+        self.0.read().get(id)
+    }
+}
+
+impl Keys {
+    fn get(&self, id: MasterKeyId) -> Result<Arc<MasterKey>, Error> {
+        let key = self.all.iter().find(|key| key.id() == id);
         key.cloned().ok_or(Error::UnknownMasterKey(id))
     }
 }

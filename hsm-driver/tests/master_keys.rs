@@ -65,6 +65,24 @@ fn a_bad_file_is_explained_without_being_quoted() {
 }
 
 #[test]
+fn an_edit_keeps_the_files_access_and_never_replaces_a_dangling_link() {
+    let directory = tempfile::tempdir().unwrap();
+    let [target, link] = ["mounted.key", "master.key"].map(|name| directory.path().join(name));
+    std::os::unix::fs::symlink(&target, &link).unwrap();
+    let file = MasterKeyFile::new(link.clone(), None);
+    assert_eq!(file.create().unwrap(), None);
+    assert!(file.add_key().is_err());
+
+    fs::write(&target, [7; 32]).unwrap();
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o440)).unwrap();
+    file.add_key().unwrap();
+    assert_eq!(file.read().unwrap().len(), 2);
+    assert!(link.is_symlink());
+    let mode = fs::metadata(&target).unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o440);
+}
+
+#[test]
 fn a_rewrapped_key_outlives_its_old_master_key() {
     let directory = tempfile::tempdir().unwrap();
     let file = MasterKeyFile::new(directory.path().join("master.key"), None);
