@@ -4,6 +4,16 @@ use crate::Error;
 pub use crate::catalog::Algorithm;
 
 impl Algorithm {
+    /// Refuses a ciphertext of the wrong length. Nothing else can be wrong with one.
+    pub fn check_ciphertext(self, bytes: &[u8]) -> Result<(), Error> {
+        Error::check_length(self.name(), "ciphertext", self.info().ciphertext_len, bytes)
+    }
+
+    /// The length of the expanded private key of FIPS 203, for ML-KEM only.
+    pub fn expanded_key_len(self) -> Option<usize> {
+        self.entry().kem.expanded_len()
+    }
+
     /// The canonical name, such as `ml-kem-768`.
     pub fn name(self) -> &'static str {
         self.entry().name

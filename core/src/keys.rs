@@ -33,7 +33,7 @@ impl DecapsulationKey {
     /// This applies the scheme's import rules. For a key from outside, also call
     /// [`check_consistency`](Self::check_consistency).
     pub fn from_bytes(algorithm: Algorithm, backend: Backend, bytes: &[u8]) -> Result<Self, Error> {
-        if algorithm.entry().kem.expanded_len() != Some(bytes.len()) {
+        if algorithm.expanded_key_len() != Some(bytes.len()) {
             let expected = algorithm.info().private_key_len;
             Error::check_length(algorithm.name(), "private key", expected, bytes)?;
         }
@@ -75,7 +75,7 @@ impl DecapsulationKey {
     /// The only error is a wrong length. A forged or damaged ciphertext yields an unrelated secret
     /// in the same time, so callers must authenticate whatever they protect with it.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.check_ciphertext(ciphertext)?;
+        self.algorithm.check_ciphertext(ciphertext)?;
         let kem = self.algorithm.entry().kem;
         Ok(SharedSecret::new(
             &kem.decapsulate(self.backend, &[&*self.prepared], &[ciphertext])[0],
@@ -128,11 +128,6 @@ impl DecapsulationKey {
             prepared,
         })
     }
-
-    fn check_ciphertext(&self, ciphertext: &[u8]) -> Result<(), Error> {
-        let expected = self.algorithm.info().ciphertext_len;
-        Error::check_length(self.algorithm.name(), "ciphertext", expected, ciphertext)
-    }
 }
 
 impl fmt::Debug for DecapsulationKey {
@@ -150,7 +145,8 @@ pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<Sha
     let mut results: Vec<_> = items
         .iter()
         .map(|(key, ciphertext)| {
-            key.check_ciphertext(ciphertext)
+            key.algorithm
+                .check_ciphertext(ciphertext)
                 .map(|()| SharedSecret::new(&[]))
         })
         .collect();
@@ -195,12 +191,8 @@ pub struct EncapsulationKey {
 impl EncapsulationKey {
     /// Loads an encoded public key, applying the scheme's import rules.
     pub fn from_bytes(algorithm: Algorithm, backend: Backend, bytes: &[u8]) -> Result<Self, Error> {
-        Error::check_length(
-            algorithm.name(),
-            "public key",
-            algorithm.info().public_key_len,
-            bytes,
-        )?;
+        let expected = algorithm.info().public_key_len;
+        Error::check_length(algorithm.name(), "public key", expected, bytes)?;
         let prepared = algorithm.entry().kem.load_public(backend, bytes)?;
         Ok(Self {
             algorithm,

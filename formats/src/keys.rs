@@ -59,6 +59,12 @@ pub fn encode_public_key(
     public_key: &[u8],
     format: PublicKeyFormat,
 ) -> Result<Vec<u8>, Error> {
+    let (expected, found) = (algorithm.info().public_key_len, public_key.len());
+    if found != expected {
+        return Err(key_file(format!(
+            "a public key of {algorithm} has {expected} bytes, not {found}"
+        )));
+    }
     let der = || -> Result<Vec<u8>, Error> {
         let mut oids = OIDS.iter();
         let known = oids.find(|(known, _)| *known == algorithm);
@@ -110,7 +116,7 @@ pub fn decode_private_key(
         None => {
             let algorithm = algorithm.ok_or_else(|| unnamed("PKCS#8"))?;
             let mut lens = vec![algorithm.info().private_key_len];
-            lens.extend(expanded_len(algorithm));
+            lens.extend(algorithm.expanded_key_len());
             DecapsulationKey::from_bytes(algorithm, backend, &text::decode_binary(input, &lens)?)?
         }
     };
@@ -127,7 +133,7 @@ fn decode_pkcs8(
         .or(Err(key_file("its DER is not an unencrypted PKCS#8 key")))?;
     let algorithm = identify(&info.algorithm, named)?;
     let contents = info.private_key.as_bytes();
-    let key = match expanded_len(algorithm) {
+    let key = match algorithm.expanded_key_len() {
         Some(len) if contents.len() != len && contents.len() != ML_KEM_SEED_LEN => {
             decode_ml_kem_choice(contents, algorithm, backend)?
         }
@@ -223,13 +229,6 @@ fn identify(
         ))),
         _ => Ok(found),
     }
-}
-
-/// FIPS 203, table 3: an expanded key is twice the public key, and 32 bytes.
-fn expanded_len(algorithm: Algorithm) -> Option<usize> {
-    use Algorithm::{MlKem512, MlKem768, MlKem1024};
-    matches!(algorithm, MlKem512 | MlKem768 | MlKem1024)
-        .then(|| 2 * algorithm.info().public_key_len + 32)
 }
 
 fn key_file(cause: impl Into<String>) -> Error {

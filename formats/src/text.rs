@@ -121,6 +121,13 @@ pub fn pem_blocks(input: &[u8]) -> Result<Vec<PemBlock>, Error> {
     Ok(blocks)
 }
 
+/// The blocks of [`pem_blocks`] whose label ends with `kind`, but for encrypted ones.
+pub fn pem_blocks_of(input: &[u8], kind: &str) -> Result<Vec<PemBlock>, Error> {
+    let mut blocks = pem_blocks(input)?;
+    blocks.retain(|block| block.label.ends_with(kind) && !block.label.starts_with("ENCRYPTED"));
+    Ok(blocks)
+}
+
 /// Writes one PEM block, in the strict form of RFC 7468.
 pub fn encode_pem(label: &str, contents: &[u8]) -> Zeroizing<String> {
     let capacity = 2 * label.len() + 32 + contents.len().div_ceil(48) * 65;

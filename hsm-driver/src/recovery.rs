@@ -10,7 +10,6 @@
 //! ```
 
 use aws_lc_rs::digest;
-use base64ct::{Base64, Encoding};
 use kemd_core::{
     Algorithm, Backend, DecapsulationKey, EncapsulationKey, SharedSecret, SystemRandom,
 };
@@ -163,13 +162,7 @@ fn key_id(public_key: &[u8]) -> Vec<u8> {
 
 fn encode_pem(label: &str, parts: &[&[u8]]) -> Zeroizing<String> {
     let bytes = Zeroizing::new([&[&[FORMAT][..]], parts].concat().concat());
-    let mut pem = Zeroizing::new(String::with_capacity(2 * bytes.len() + 128));
-    pem.extend(["-----BEGIN ", label, "-----\n"]);
-    for line in bytes.chunks(48) {
-        pem.extend([Zeroizing::new(Base64::encode_string(line)).as_str(), "\n"]);
-    }
-    pem.extend(["-----END ", label, "-----\n"]);
-    pem
+    text::encode_pem(label, &bytes)
 }
 
 fn decode_pem(file: &[u8], label: &'static str) -> Result<Zeroizing<Vec<u8>>, Error> {

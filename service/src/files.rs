@@ -30,18 +30,14 @@ pub(crate) fn read_text(path: &Path) -> Result<Zeroizing<String>> {
 
 /// The contents of the file's PEM blocks whose label ends in `label`. There is at least one.
 pub(crate) fn read_pem(path: &Path, label: &str) -> Result<Vec<Vec<u8>>> {
-    let blocks = text::pem_blocks(&read(path)?)
+    let blocks = text::pem_blocks_of(&read(path)?, label)
         .with_context(|| format!("cannot read {}", path.display()))?;
-    let wanted = blocks
-        .iter()
-        .filter(|block| block.label.to_ascii_uppercase().ends_with(label));
-    let contents: Vec<_> = wanted.map(|block| block.contents.to_vec()).collect();
     ensure!(
-        !contents.is_empty(),
-        "{} has no {label} block",
+        !blocks.is_empty(),
+        "{} has no {label} block, or only an encrypted one",
         path.display()
     );
-    Ok(contents)
+    Ok(blocks.iter().map(|block| block.contents.to_vec()).collect())
 }
 
 /// Replaces a file, all at once and durably, with one that only its owner can read.

@@ -169,15 +169,7 @@ impl Job {
         index: usize,
         reply: Sender<(usize, Box<SharedSecret>)>,
     ) -> Result<Self, Error> {
-        let expected = key.algorithm.info().ciphertext_len;
-        if ciphertext.len() != expected {
-            return Err(Error::Scheme(kemd_core::Error::WrongLength {
-                algorithm: key.algorithm.name(),
-                what: "ciphertext",
-                expected,
-                actual: ciphertext.len(),
-            }));
-        }
+        key.algorithm.check_ciphertext(ciphertext)?;
         Ok(Self {
             key,
             ciphertext: ciphertext.to_vec(),

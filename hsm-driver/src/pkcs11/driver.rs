@@ -93,15 +93,7 @@ impl Pkcs11Driver {
     }
 
     fn decapsulate_one(&self, key: &TokenKey, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        let expected = key.algorithm.info().ciphertext_len;
-        if ciphertext.len() != expected {
-            return Err(Error::Scheme(kemd_core::Error::WrongLength {
-                algorithm: key.algorithm.name(),
-                what: "ciphertext",
-                expected,
-                actual: ciphertext.len(),
-            }));
-        }
+        key.algorithm.check_ciphertext(ciphertext)?;
         let secret = self.token.run(|lease| {
             ml_kem::decapsulate(lease.session, key.object(lease)?, ciphertext).or_else(|fault| {
                 // The handle may be stale, and a logout shows only as a missing key.

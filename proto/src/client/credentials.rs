@@ -29,9 +29,8 @@ pub(super) fn read_identity(certificate: &Path, key: &Path) -> Result<Identity, 
 
 /// The blocks whose label ends with `kind`, in the strict form that the TLS library reads.
 fn read_pem(path: &Path, kind: &str) -> Result<Zeroizing<String>, Error> {
-    let blocks = text::pem_blocks(&read(path)?).map_err(|cause| unusable(path, cause))?;
+    let blocks = text::pem_blocks_of(&read(path)?, kind).map_err(|cause| unusable(path, cause))?;
     let wanted: Vec<_> = (blocks.iter())
-        .filter(|block| block.label.ends_with(kind) && !block.label.starts_with("ENCRYPTED"))
         .map(|block| text::encode_pem(&block.label, &block.contents))
         .collect();
     if wanted.is_empty() {
