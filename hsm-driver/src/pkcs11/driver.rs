@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
+use std::time::Instant;
 
 use cryptoki::object::{Attribute, ObjectClass, ObjectHandle};
 use cryptoki::session::Session;
@@ -14,7 +15,7 @@ use parking_lot::Mutex;
 
 use super::fault::Fault;
 use super::ml_kem::{self, KeyPair, PARAMETER_SETS};
-use super::pool::Lease;
+use super::pool::{Lease, PATIENCE};
 use super::token::{RECONNECT_INTERVAL, Token};
 use crate::handles::HandleTable;
 use crate::master_key::Contents;
@@ -160,9 +161,20 @@ impl Driver for Pkcs11Driver {
     }
 
     fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, Error>> {
-        (self.keys.resolve(items).into_iter().zip(items))
-            .map(|(key, item)| self.decapsulate_one(&*key?, item.ciphertext))
-            .collect()
+        // Once one item has waited out a hung token, the others need not.
+        let mut hung: Option<Error> = None;
+        let decapsulate = |(key, item): (Result<Arc<TokenKey>, Error>, &Item<'_>)| {
+            hung.clone().map_or(Ok(()), Err)?;
+            let started = Instant::now();
+            let secret = self.decapsulate_one(&*key?, item.ciphertext);
+            if let (Err(error @ Error::Device(_)), true) = (&secret, started.elapsed() >= PATIENCE)
+            {
+                hung = Some(error.clone());
+            }
+            secret
+        };
+        let keys = self.keys.resolve(items);
+        keys.into_iter().zip(items).map(decapsulate).collect()
     }
 
     fn self_test(&self) -> Result<(), Error> {
