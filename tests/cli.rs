@@ -190,6 +190,25 @@ fn exit_codes_tell_failures_apart() {
 }
 
 #[test]
+fn encapsulate_never_drops_half_of_its_result() {
+    let offline = Kemd::new();
+    for outputs in ["--out -", "--secret-out -"] {
+        fails(
+            &offline,
+            &format!("encapsulate k {outputs}"),
+            2,
+            "must name a file",
+        );
+    }
+    fails(
+        &offline,
+        "encapsulate k --out f --secret-out f",
+        2,
+        "must differ",
+    );
+}
+
+#[test]
 fn a_ciphertext_decapsulates_however_it_was_saved() {
     let kemd = Kemd::new().started();
     kemd.ctl("key create orders");

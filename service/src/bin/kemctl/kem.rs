@@ -32,6 +32,7 @@ pub(crate) struct Encapsulate {
 
 impl Encapsulate {
     pub(crate) async fn run(self, connection: &Connection, console: &Console) -> Result<()> {
+        self.check_outputs()?;
         let mut name = self.address.name.clone();
         let mut version = self.address.version;
         let (fingerprint, ciphertext, secret);
@@ -66,6 +67,21 @@ impl Encapsulate {
             shared_secret: deliver(&secret, self.secret_out.as_deref(), Access::Private)?,
         };
         record.show(console, &[&self.out, &self.secret_out])
+    }
+
+    /// A secret is of no use without its ciphertext, so neither may be left without a place.
+    fn check_outputs(&self) -> Result<()> {
+        match (&self.out, &self.secret_out) {
+            (Some(out), Some(secret_out)) if out == secret_out => {
+                Err(Exit::Invalid.because("--out and --secret-out must differ"))
+            }
+            (Some(path), None) | (None, Some(path)) if files::is_standard(path) => {
+                Err(Exit::Invalid.because(
+                    "with one of --out and --secret-out set to -, the other must name a file",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
