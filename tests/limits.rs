@@ -1,5 +1,6 @@
 //! Rate limits, quotas, the queue and the cache.
 
+use base64::prelude::*;
 use futures_util::future::join_all;
 use kemd_proto::v1;
 use serde_json::json;
@@ -50,6 +51,25 @@ async fn a_rate_limit_counts_work_and_says_when_to_return() {
         .unwrap();
     assert!((50 * cost..=100 * cost).contains(&wait), "{wait}");
     assert_eq!(sample.outcome(&admin).await, "OK");
+}
+
+#[tokio::test]
+async fn a_rewrap_refused_half_way_is_recorded_as_refused() {
+    let policy = grant("cert:app", "'*'", &["rewrap"])
+        + "[[limit]]\ncallers = ['cert:app']\nwork_per_second = 1";
+    let kemd = with_policy(Kemd::new(), &policy).started();
+    let admin = kemd.client().await;
+    create(&admin, "k", "ml-kem-768").await;
+    let envelope = admin.seal("k", b"", b"text").await.unwrap();
+
+    // Opening spends the whole allowance, and sealing is then refused.
+    let app = Http::new(kemd.api, &kemd.issue("app", DAY));
+    let body = json!({"envelope": BASE64_STANDARD.encode(envelope.to_bytes())});
+    assert_eq!(app.post("/v1/rewrap", body).await.reason(), "RATE_LIMITED");
+    let served = [r#"operation="rewrap""#, r#"outcome="OK""#];
+    assert_eq!(kemd.metric("kemd_items_total", &served), 1.0);
+    let refused = [r#"reason="RATE_LIMITED""#];
+    assert_eq!(kemd.metric("kemd_refusals_total", &refused), 1.0);
 }
 
 #[tokio::test]

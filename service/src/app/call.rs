@@ -251,11 +251,16 @@ impl Arrival {
         notes: Notes,
         outcome: Outcome,
     ) {
-        let whole = [Tally {
-            subject: notes.subject,
-            outcome,
-            items: 0,
-        }];
+        // A call can fail after its items were served, as a rewrap does when it cannot seal.
+        let mut tallies = notes.tallies;
+        let items_served = tallies.iter().all(|tally| tally.outcome.is_ok());
+        if tallies.is_empty() || (outcome.is_err() && items_served) {
+            tallies.push(Tally {
+                subject: notes.subject,
+                outcome,
+                items: 0,
+            });
+        }
         telemetry.report(&Report {
             operation: self.operation.name(),
             protocol: self.protocol,
@@ -266,11 +271,7 @@ impl Arrival {
             duration: self.started.elapsed(),
             outcome,
             dry_run: notes.dry_run,
-            tallies: if notes.tallies.is_empty() {
-                &whole
-            } else {
-                &notes.tallies
-            },
+            tallies: &tallies,
         });
     }
 }
