@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 
-use crate::access::Access;
+use crate::access::{Access, Policy};
 use crate::app::App;
 use crate::data_dir::DataDir;
 use crate::hardware::Hardware;
@@ -125,7 +125,7 @@ async fn serve(settings: Settings) -> Result<()> {
     let hardware = Hardware::open(&settings)?;
     let (master_keys, vault) = MasterKeys::open(&settings, hardware.key_protector()?).await?;
     let drivers = hardware.drivers(&vault.keyring)?;
-    DataDir::new(&settings).create_missing_credentials()?;
+    DataDir::new(&settings).create_missing_credentials(Policy::INITIAL)?;
     let access = Access::load(&settings)?;
     let (api, probes) = (
         listen(settings.listen, "--listen")?,

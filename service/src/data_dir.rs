@@ -1,11 +1,9 @@
 //! The data directory: where everything lives that no setting places elsewhere.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::access::Policy;
 use crate::files;
 use crate::local_ca::LocalCa;
 use crate::settings::Settings;
@@ -67,24 +65,17 @@ impl<'a> DataDir<'a> {
 
     /// Unless the server was given a certificate, creates the local CA, the operator's credentials
     /// and a policy to edit, where they are missing.
-    pub(crate) fn create_missing_credentials(&self) -> Result<()> {
+    pub(crate) fn create_missing_credentials(&self, initial_policy: &str) -> Result<()> {
         if self.settings.tls.cert.is_some() {
             return Ok(());
         }
-        let _lock = self.lock()?;
+        files::create_private_dir(self.root())?;
+        let _lock = files::lock_dir(self.root())?;
         LocalCa::at(self.root()).create_missing()?;
         if self.settings.policy.file.is_none() && !self.policy().exists() {
-            files::write_private(&self.policy(), Policy::INITIAL)?;
+            files::write_private(&self.policy(), initial_policy)?;
         }
         Ok(())
-    }
-
-    /// Keeps other processes from creating the same files until the result is dropped.
-    fn lock(&self) -> Result<File> {
-        files::create_private_dir(self.root())?;
-        let locked =
-            File::open(self.root()).and_then(|directory| directory.lock().map(|()| directory));
-        locked.with_context(|| format!("cannot lock {}", self.root().display()))
     }
 
     fn root(&self) -> &Path {

@@ -60,4 +60,10 @@ pub(crate) fn create_private_dir(path: &Path) -> Result<()> {
     created.with_context(|| format!("cannot create {}", path.display()))
 }
 
+/// Keeps other processes from editing the files in a directory, until the result is dropped.
+pub(crate) fn lock_dir(path: &Path) -> Result<File> {
+    let locked = File::open(path).and_then(|directory| directory.lock().map(|()| directory));
+    locked.with_context(|| format!("cannot lock {}", path.display()))
+}
+
 const MAX_FILE_LEN: u64 = 16 << 20;

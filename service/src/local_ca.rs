@@ -85,12 +85,12 @@ impl LocalCa {
         let der = files::read_pem(certificate, "CERTIFICATE")?.swap_remove(0);
         let (_, revoked) =
             X509Certificate::from_der(&der).context("the certificate is malformed")?;
-        let ours = revoked.issuer().iter_common_name().any(|name| {
-            name.as_str()
-                .is_ok_and(|name| Some(name) == self.name().ok().as_deref())
-        });
+        let own_name = self.name()?;
+        let mut issuers = revoked.issuer().iter_common_name();
+        let ours = issuers.any(|name| name.as_str().is_ok_and(|name| name == own_name));
         ensure!(ours, "{} was not issued by this CA", certificate.display());
 
+        let _lock = files::lock_dir(&self.data_dir)?;
         let der = files::read_pem(&self.revocation_list(), "X509 CRL")?.swap_remove(0);
         let (_, list) = CertificateRevocationList::from_der(&der)
             .context("the revocation list is malformed")?;
