@@ -1,4 +1,4 @@
-//! The kem.v1 API of kemd: its messages, gRPC stubs and JSON routes, and a [`Client`].
+//! The kem.v1 API of kemd: its messages, gRPC stub and JSON routes, and a [`Client`].
 //!
 //! ```no_run
 //! # async fn example() -> Result<(), kemd_proto::client::Error> {
@@ -29,6 +29,8 @@ pub use openapi::openapi;
 pub use routes::{ROUTES, Route};
 
 /// The types generated from `kem/v1/kem.proto`.
+///
+/// Later releases add fields, so end each message literal with `..Default::default()`.
 #[allow(missing_docs, clippy::all, clippy::unwrap_used)]
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/kem.v1.rs"));

@@ -14,8 +14,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::{self, Stream};
-pub use kemd_core::{Algorithm, SharedSecret};
-pub use kemd_formats::{Envelope, Fingerprint, KeyName};
+pub use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret};
+pub use kemd_formats::hpke::{Aead, Kdf};
+pub use kemd_formats::{Envelope, Error as FormatError, Fingerprint, KeyName};
+pub use tonic::Code;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Request, Status};

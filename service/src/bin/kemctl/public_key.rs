@@ -10,7 +10,7 @@ use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Recipient;
 use kemd_proto::{Client, v1};
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde::de::IgnoredAny;
 
 use crate::connection::Connection;
 use crate::console::{Console, to_json};
@@ -126,16 +126,12 @@ impl Address {
     }
 
     fn decode(&self, file: &[u8]) -> Result<KeyFile> {
-        let Some(mut saved) = from_json::<Map<String, Value>>(file)? else {
+        if from_json::<IgnoredAny>(file)?.is_none() {
             let key = keys::decode_public_key(file, self.algorithm, Backend::detect())?;
             self.check_fingerprint(Fingerprint::of(key.as_bytes()))?;
             return Ok(KeyFile::Bare(key));
-        };
-        // A sender's kemctl may be older than the one that wrote the file.
-        let known = json!(v1::PublicKey::default());
-        saved.retain(|field, _| known.get(field).is_some() || field == "public_key");
-        let saved: v1::PublicKey = serde_json::from_value(saved.into()).map_err(invalid_json)?;
-        let recipient = Recipient::try_from(saved)?;
+        }
+        let recipient = Recipient::from_json(file)?;
         agree("key", self.name.as_ref(), recipient.name())?;
         agree("version", self.version.as_ref(), &recipient.version())?;
         agree(
