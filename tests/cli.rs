@@ -489,7 +489,7 @@ fn known_answers_are_the_same_in_both_formats_and_on_both_back_ends() {
     );
     let response_file = text(
         &offline,
-        "kat --algorithm rlizard-cat1 --count 2 --portable",
+        "kat --algorithm rlizard-cat1 --count 2 --backend portable",
     );
     for field in ["seed", "pk", "sk", "ct", "ss"] {
         let value = cases[1][field].as_str().unwrap().to_uppercase();

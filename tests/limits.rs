@@ -65,7 +65,10 @@ async fn a_rewrap_refused_half_way_is_recorded_as_refused() {
     // Opening spends the whole allowance, and sealing is then refused.
     let app = Http::new(kemd.api, &kemd.issue("app", DAY));
     let body = json!({"envelope": BASE64_STANDARD.encode(envelope.to_bytes())});
-    assert_eq!(app.post("/v1/rewrap", body).await.reason(), "RATE_LIMITED");
+    assert_eq!(
+        app.post("/v1/envelopes/rewrap", body).await.reason(),
+        "RATE_LIMITED"
+    );
     let served = [r#"operation="rewrap""#, r#"outcome="OK""#];
     assert_eq!(kemd.metric("kemd_items_total", &served), 1.0);
     let refused = [r#"reason="RATE_LIMITED""#];

@@ -199,7 +199,7 @@ async fn a_full_batch_answers_each_item_in_order() {
     assert_eq!(kemd.metric("kemd_items_total", &served), 1021.0);
     assert_eq!(kemd.metric("kemd_batch_size_sum", &[]), 1021.0);
     assert_eq!(kemd.metric("kemd_refusals_total", &[]), 3.0);
-    assert_eq!(kemd.metric("kemd_queue_depth", &[]), 0.0);
+    assert_eq!(kemd.metric("kemd_queued_items", &[]), 0.0);
 }
 
 #[tokio::test]

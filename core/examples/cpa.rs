@@ -8,7 +8,7 @@ fn main() -> Result<(), Error> {
     for parameters in [
         danger_cpa::parameters(Algorithm::LizardCat1N536)?,
         danger_cpa::parameters(Algorithm::RLizardCat1)?,
-        danger_cpa::parameters(Algorithm::Lac128)?,
+        danger_cpa::parameters(Algorithm::Lac128V2)?,
         danger_cpa::parameters(Algorithm::LizarMongComfort)?,
         danger_cpa::parameters(Algorithm::Tiger128)?,
         danger_cpa::lizard_32(),

@@ -4,16 +4,6 @@ use crate::Error;
 pub use crate::catalog::Algorithm;
 
 impl Algorithm {
-    /// Refuses a ciphertext of the wrong length. Nothing else can be wrong with one.
-    pub fn check_ciphertext(self, bytes: &[u8]) -> Result<(), Error> {
-        Error::check_length(self.name(), "ciphertext", self.info().ciphertext_len, bytes)
-    }
-
-    /// The length of the expanded private key of FIPS 203, for ML-KEM only.
-    pub fn expanded_key_len(self) -> Option<usize> {
-        self.entry().kem.expanded_len()
-    }
-
     /// The canonical name, such as `ml-kem-768`.
     pub fn name(self) -> &'static str {
         self.entry().name
@@ -22,6 +12,16 @@ impl Algorithm {
     /// Sizes, standing and known weaknesses.
     pub fn info(self) -> &'static AlgorithmInfo {
         &self.entry().info
+    }
+
+    /// Refuses a ciphertext of the wrong length. Nothing else can be wrong with one.
+    pub fn check_ciphertext(self, bytes: &[u8]) -> Result<(), Error> {
+        Error::check_length(self.name(), "ciphertext", self.info().ciphertext_len, bytes)
+    }
+
+    /// The length of the expanded private key of FIPS 203, for ML-KEM only.
+    pub fn expanded_key_len(self) -> Option<usize> {
+        self.entry().kem.expanded_len()
     }
 
     fn spellings(self) -> impl Iterator<Item = String> {
@@ -76,7 +76,7 @@ pub struct AlgorithmInfo {
     pub ciphertext_len: usize,
     /// The length of a shared secret.
     pub shared_secret_len: usize,
-    /// The NIST security category claimed for it.
+    /// The NIST security category claimed for it, or less if its parameters cannot meet the claim.
     pub claimed_category: u8,
     /// Its designers' figure for how often an honest ciphertext fails, as a power of two.
     pub claimed_failure_log2: f64,

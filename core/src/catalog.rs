@@ -101,13 +101,13 @@ catalog! {
     LizardCat5N1300 = "lizard-cat5-n1300" ["KEM_CATEGORY5_N1300", "CATEGORY5_N1300"] by lizard::matrix::CAT5_N1300, Research, category 3,
         public 2_727_936, private 2_769_600, ciphertext 42688, secret 64, cost 320,
         failure -333.0 recomputed Some(-248.0), LIZARD_N1300_ATTACKS, LIZARD_BYTES;
-    Lac128 = "lac-128-v2" ["LAC128"] by lac::LAC_128, Research, category 1,
+    Lac128V2 = "lac-128-v2" ["LAC128"] by lac::LAC_128, Research, category 1,
         public 544, private 1056, ciphertext 736, secret 32, cost 6,
         failure -146.0 recomputed Some(-122.0), LAC_ATTACKS, LAC_BYTES;
-    Lac192 = "lac-192-v2" ["LAC192"] by lac::LAC_192, Research, category 3,
+    Lac192V2 = "lac-192-v2" ["LAC192"] by lac::LAC_192, Research, category 3,
         public 1056, private 2080, ciphertext 1248, secret 32, cost 8,
         failure -352.0 recomputed Some(-257.0), LAC_ATTACKS, LAC_BYTES;
-    Lac256 = "lac-256-v2" ["LAC256"] by lac::LAC_256, Research, category 5,
+    Lac256V2 = "lac-256-v2" ["LAC256"] by lac::LAC_256, Research, category 5,
         public 1056, private 2080, ciphertext 1472, secret 32, cost 9,
         failure -157.0 recomputed Some(-119.0), LAC_ATTACKS, LAC_BYTES;
     Tiger128 = "tiger-128" [] by tiger::TIGER_128, Research, category 1,

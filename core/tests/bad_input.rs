@@ -125,8 +125,8 @@ fn malformed_private_keys_are_refused() {
         (Algorithm::RLizardCat1, |sk| sk[252..256].rotate_left(2)),
         (Algorithm::RLizardCat1, |sk| sk[384] = 129),
         (Algorithm::LizardCat1N536, |sk| sk[8575] = 2),
-        (Algorithm::Lac128, |sk| sk[511] = 0xfe),
-        (Algorithm::Lac128, |sk| sk[0] = 0x80),
+        (Algorithm::Lac128V2, |sk| sk[511] = 0xfe),
+        (Algorithm::Lac128V2, |sk| sk[0] = 0x80),
         (Algorithm::LizarMongComfort, |sk| {
             sk[0] = u8::from(sk[0] == 0)
         }),
@@ -157,7 +157,7 @@ fn malformed_public_keys_are_refused_alone_and_inside_private_keys() {
         (XWing, 0),
         (RLizardCat5, 8190),
         (LizardCat1N663, 0),
-        (Lac256, 32),
+        (Lac256V2, 32),
     ] {
         let (backend, key) = (Backend::detect(), generate(algorithm, 1));
         let mut public = key.public_key().to_vec();
@@ -247,7 +247,7 @@ fn names_are_read_as_people_write_them() {
         ("TiGER128", Algorithm::Tiger128),
         ("RING_CATEGORY1", Algorithm::RLizardCat1),
         ("KEM_CATEGORY5_N1088", Algorithm::LizardCat5N1088),
-        (" LAC-192\n", Algorithm::Lac192),
+        (" LAC-192\n", Algorithm::Lac192V2),
     ] {
         assert_eq!(name.parse(), Ok(algorithm));
     }
@@ -261,10 +261,10 @@ fn names_are_read_as_people_write_them() {
 
 #[test]
 fn secrets_have_no_debug_output() {
-    let key = generate(Algorithm::Lac128, 1);
+    let key = generate(Algorithm::Lac128V2, 1);
     assert_eq!(
         format!("{key:?}"),
-        "DecapsulationKey { algorithm: Lac128, .. }"
+        "DecapsulationKey { algorithm: Lac128V2, .. }"
     );
     assert_eq!(
         format!("{:?}", key.decapsulate(&[0; 736]).unwrap()),

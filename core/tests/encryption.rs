@@ -92,7 +92,7 @@ fn cpa_sets_round_trip() {
 
 #[test]
 fn raw_errors_are_counted_before_correction() {
-    let (private, public) = pair(danger_cpa::parameters(Algorithm::Lac192).unwrap());
+    let (private, public) = pair(danger_cpa::parameters(Algorithm::Lac192V2).unwrap());
     let mut ciphertext = public.encrypt(&[9; 32], &mut random()).unwrap();
     // The top bits of four coefficients of c2.
     ciphertext[1030] ^= 0x88;

@@ -75,7 +75,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The limit covers the defaults of keys.cache_size and limits.buffered_bytes, 256 MiB each.
+# The limit covers the defaults of keys.cache_size and limits.buffer_size, 256 MiB each.
 # kemd starts a worker for each CPU that it may use: set a CPU limit or settings.workers.
 resources:
   requests:

@@ -228,9 +228,9 @@ tests:
   - name: a rotation is never done
     interval: 1m
     input_series:
-      - series: kemd_rotation_overdue_seconds{job="kemd", instance="a"}
+      - series: kemd_schedule_overdue_seconds{job="kemd", instance="a"}
         values: 0+60x30
-      - series: kemd_rotation_overdue_seconds{job="kemd", instance="b"}
+      - series: kemd_schedule_overdue_seconds{job="kemd", instance="b"}
         values: 0x30
     alert_rule_test:
       - {alertname: KemdRotationOverdue, eval_time: 15m, exp_alerts: []}

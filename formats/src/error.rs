@@ -82,7 +82,7 @@ pub enum Error {
 
     /// The scheme refused a key, or could not get random bytes.
     #[error(transparent)]
-    Kem(#[from] kemd_core::Error),
+    Scheme(#[from] kemd_core::Error),
 }
 
 /// A message did not open. Which part of it was wrong is deliberately not told.

@@ -6,6 +6,8 @@ use kemd_formats::KeyName;
 use crate::Error;
 
 /// Makes, holds and uses private keys. Calls block, and may come from several threads at once.
+///
+/// Drivers live in this crate, since only it can open a wrapped key. Other crates may wrap one.
 pub trait Driver: Send + Sync + 'static {
     /// What this driver supports.
     fn capabilities(&self) -> &Capabilities;

@@ -2,9 +2,10 @@
 //!
 //! Above this crate there are only handles, public keys and wrapped blobs. A [`Driver`] makes and
 //! uses private keys; the [`Keyring`] holds the master keys that wrap them and that authenticate
-//! stored records. Every driver passes the [`conformance`] suite.
+//! stored records. Every driver passes one conformance suite.
 
 pub mod card;
+#[doc(hidden)]
 pub mod conformance;
 mod driver;
 mod error;
@@ -21,5 +22,5 @@ pub use error::Error;
 pub use key_file::{KeyProtector, MasterKeyFile};
 pub use keyring::Keyring;
 pub use master_key::{MasterKey, MasterKeyId};
-pub use recovery::{BACKUP_HEADER_LEN, BackupKeys, Recipient, RecoveryKey};
+pub use recovery::{BACKUP_HEADER_LEN, BackupKeys, BackupRecipient, RecoveryKey};
 pub use software::SoftwareDriver;

@@ -1,7 +1,7 @@
 //! The offline key that opens backups, and the keys of one backup.
 //!
 //! Anyone can encrypt to a public key, so a public key alone would let anyone forge a backup. The
-//! [`Recipient`] therefore also holds an origin secret, which goes into every backup's keys. It
+//! [`BackupRecipient`] therefore also holds an origin secret, which goes into every backup's keys. It
 //! cannot open a backup, but whoever learns it can forge one.
 //!
 //! ```text
@@ -53,8 +53,8 @@ impl RecoveryKey {
     }
 
     /// What a server needs to write backups for this key.
-    pub fn recipient(&self) -> Result<Recipient, Error> {
-        Recipient::new(self.origin(), self.private_key()?.public_key())
+    pub fn recipient(&self) -> Result<BackupRecipient, Error> {
+        BackupRecipient::new(self.origin(), self.private_key()?.public_key())
     }
 
     /// The keys of the backup that starts with `header`. If the header was altered or forged, they
@@ -93,12 +93,12 @@ impl RecoveryKey {
 }
 
 /// The half of a [`RecoveryKey`] that a server holds.
-pub struct Recipient {
+pub struct BackupRecipient {
     origin: Zeroizing<[u8; SECRET_LEN]>,
     public_key: EncapsulationKey,
 }
 
-impl Recipient {
+impl BackupRecipient {
     /// Reads what [`to_pem`](Self::to_pem) wrote.
     pub fn from_pem(file: &[u8]) -> Result<Self, Error> {
         let bytes = decode_pem(file, RECIPIENT_LABEL)?;

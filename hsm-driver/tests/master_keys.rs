@@ -8,8 +8,8 @@ use std::sync::Arc;
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
 use kemd_core::{Algorithm, Backend};
 use kemd_hsm_driver::{
-    Driver, Error, KeyId, Keyring, MasterKey, MasterKeyFile, MasterKeyId, Recipient, RecoveryKey,
-    SoftwareDriver, WrappedKey,
+    BackupRecipient, Driver, Error, KeyId, Keyring, MasterKey, MasterKeyFile, MasterKeyId,
+    RecoveryKey, SoftwareDriver, WrappedKey,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -122,7 +122,7 @@ fn only_the_true_recipient_makes_backups_that_open() {
         RecoveryKey::from_pem(RecoveryKey::generate().unwrap().to_pem().as_bytes()).unwrap();
     let pem = recovery.recipient().unwrap().to_pem();
     let opens = |pem: &str| {
-        let (header, keys) = Recipient::from_pem(pem.as_bytes())
+        let (header, keys) = BackupRecipient::from_pem(pem.as_bytes())
             .unwrap()
             .begin_backup()
             .unwrap();

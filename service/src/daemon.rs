@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use kemd_hsm_driver::Recipient;
+use kemd_hsm_driver::BackupRecipient;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
@@ -209,7 +209,7 @@ async fn check(settings: &Settings) -> Result<()> {
     MasterKeys::check_offline(settings, &location).await?;
     let recipient = data_dir.backup_recipient();
     if settings.backup.recipient.is_some() || recipient.exists() {
-        Recipient::from_pem(&files::read(&recipient)?)
+        BackupRecipient::from_pem(&files::read(&recipient)?)
             .with_context(|| format!("cannot use {}", recipient.display()))?;
     }
     Ok(writeln!(io::stdout(), "the settings are valid")?)

@@ -35,13 +35,12 @@ impl Hardware {
             ..
         } = settings.pkcs11.clone();
         let token = module.map(|module| {
-            Token::open(TokenConfig {
-                module,
-                module_parameters,
-                token,
-                pin_file,
-                sessions,
-            })
+            let mut config = TokenConfig::new(module);
+            config.module_parameters = module_parameters;
+            config.token = token;
+            config.pin_file = pin_file;
+            config.sessions = sessions;
+            Token::open(config)
         });
         Ok(Self {
             settings: settings.clone(),

@@ -3,6 +3,8 @@
 //! Every kernel is a method of [`Avx2`], which exists only on a processor that can run it. No
 //! kernel lets the contents of a slice steer a branch or an address; lengths are public, and a
 //! length that breaks a kernel's contract panics. Slices aligned to 64 bytes are fastest.
+//!
+//! This crate is internal to `kemd-core`, and its interface may change in any release.
 
 #![allow(unsafe_code)]
 

@@ -88,7 +88,7 @@ groups:
           runbook: docs/monitoring.md#kemdfallback
 
       - alert: KemdRotationOverdue
-        expr: max by (job) (kemd_rotation_overdue_seconds{job="kemd"}) > 900
+        expr: max by (job) (kemd_schedule_overdue_seconds{job="kemd"}) > 900
         for: 5m
         labels: {severity: warning}
         annotations:

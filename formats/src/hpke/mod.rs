@@ -10,8 +10,7 @@ use aws_lc_rs::{hkdf, hmac};
 use kemd_core::{EncapsulationKey, SharedSecret, SystemRandom};
 use zeroize::Zeroizing;
 
-use crate::Error;
-pub use crate::OpenError;
+use crate::{Error, OpenError};
 pub use suite::{Aead, Kdf, Suite};
 
 /// An HPKE message.
@@ -114,7 +113,7 @@ impl hkdf::KeyType for OutputLen {
 }
 
 /// How much longer a ciphertext is than its plaintext, under every [`Aead`].
-pub const TAG_LEN: usize = 16;
+pub(crate) const TAG_LEN: usize = 16;
 const MODE_BASE: u8 = 0;
 /// The protocol version, then the fixed start of `suite_id`.
 const LABEL_PREFIX: &[u8] = b"HPKE-v1HPKE";

@@ -14,6 +14,7 @@ use crate::{DeviceHealth, Error};
 
 /// How to reach a token.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct TokenConfig {
     /// The vendor's shared library.
     pub module: PathBuf,
@@ -25,6 +26,19 @@ pub struct TokenConfig {
     pub pin_file: Option<PathBuf>,
     /// How many calls may be on the token at once.
     pub sessions: usize,
+}
+
+impl TokenConfig {
+    /// One session, without a PIN, on the module's only token.
+    pub fn new(module: PathBuf) -> Self {
+        Self {
+            module,
+            module_parameters: None,
+            token: None,
+            pin_file: None,
+            sessions: 1,
+        }
+    }
 }
 
 /// A pool of logged-in sessions, which are reopened when the token comes back from an absence.

@@ -121,13 +121,11 @@ impl Fixture {
         let directory = TempDir::new().unwrap();
         let pin_file = directory.path().join("pin");
         fs::write(&pin_file, format!("{PIN}\n")).unwrap();
-        let config = TokenConfig {
-            module: env::var_os(module_variable).expect(module_variable).into(),
-            module_parameters: None,
-            token: Some(label.into()),
-            pin_file: Some(pin_file),
-            sessions: 2,
-        };
+        let mut config =
+            TokenConfig::new(env::var_os(module_variable).expect(module_variable).into());
+        config.token = Some(label.into());
+        config.pin_file = Some(pin_file);
+        config.sessions = 2;
         Self {
             config,
             directory,

@@ -6,13 +6,7 @@ use crate::fixture::{Fixture, PIN, configuration_error};
 
 #[test]
 fn a_missing_module_is_named() {
-    let message = configuration_error(Token::open(TokenConfig {
-        module: "/no/such/module.so".into(),
-        module_parameters: None,
-        token: None,
-        pin_file: None,
-        sessions: 1,
-    }));
+    let message = configuration_error(Token::open(TokenConfig::new("/no/such/module.so".into())));
     assert!(
         message.starts_with("PKCS#11 module /no/such/module.so: "),
         "{message}"

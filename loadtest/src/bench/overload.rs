@@ -77,7 +77,7 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
         80.0,
     );
     report.at_most(
-        "peak memory (limits.buffered_bytes plus idle)",
+        "peak memory (limits.buffer_size plus idle)",
         kemd.process.peak_memory()?,
         "MB",
         BUFFERED + IDLE_MEMORY,
@@ -97,5 +97,5 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
 }
 
 const FACTOR: f64 = 10.0;
-/// The default of `limits.buffered_bytes`, in MB.
+/// The default of `limits.buffer_size`, in MB.
 const BUFFERED: f64 = 256.0 * 1.048_576;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use kemd_hsm_driver::{Keyring, Recipient};
+use kemd_hsm_driver::{BackupRecipient, Keyring};
 use kemd_proto::v1::CreateBackupResponse;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -27,7 +27,7 @@ impl App {
         call: Arc<Call>,
     ) -> Result<ReceiverStream<Result<CreateBackupResponse>>> {
         let path = DataDir::new(&self.settings).backup_recipient();
-        let recipient = files::read(&path).and_then(|pem| Ok(Recipient::from_pem(&pem)?)).map_err(|error| {
+        let recipient = files::read(&path).and_then(|pem| Ok(BackupRecipient::from_pem(&pem)?)).map_err(|error| {
             Reason::NotConfigured.because(format!(
                 "there is no backup recipient ({error:#}); make one with `kemctl backup recovery-key` and set backup.recipient"
             ))

@@ -104,7 +104,7 @@ impl App {
             resets: health.resets,
         };
         Ok(v1::GetStatusResponse {
-            version: VERSION.into(),
+            release: VERSION.into(),
             ready: self.is_ready(),
             uptime: Some(self.started.elapsed().into()),
             backend: self.engine.backend.name().into(),

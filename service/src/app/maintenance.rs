@@ -127,7 +127,7 @@ impl App {
                 .map_or(0, |(time, ..)| now.0.saturating_sub(time.0));
             self.telemetry
                 .metrics
-                .rotation_overdue_seconds
+                .schedule_overdue_seconds
                 .set(overdue as f64 / 1000.0);
 
             let task = |version| {

@@ -1,6 +1,6 @@
 //! The application layer: every call, written once for both protocols.
 //!
-//! A call gets a key's name only from [`Call::key`], which checks the policy.
+//! Every key that a caller names passes [`Call::authorize`] before it is looked up.
 
 mod backup;
 mod call;
@@ -72,7 +72,7 @@ impl App {
         let vault = Arc::new(vault);
         let app = Arc::new(Self {
             cache: Cache::new(vault.clone(), engine.clone(), revision, &settings),
-            memory: Budget::new(settings.limits.buffered_bytes.0),
+            memory: Budget::new(settings.limits.buffer_size.0),
             settings,
             access,
             telemetry,

@@ -3,7 +3,7 @@
 use std::mem;
 
 use kemd_formats::stream::Sealer;
-use kemd_hsm_driver::{Keyring, MasterKey, Recipient};
+use kemd_hsm_driver::{BackupRecipient, Keyring, MasterKey};
 use prost::Message;
 
 use super::{Content, Entry, Key, Version};
@@ -19,7 +19,7 @@ pub(crate) struct BackupWriter {
 }
 
 impl BackupWriter {
-    pub(crate) fn new(recipient: &Recipient) -> Result<Self> {
+    pub(crate) fn new(recipient: &BackupRecipient) -> Result<Self> {
         let (header, keys) = recipient.begin_backup()?;
         let mut writer = Self {
             sealer: Sealer::new(&keys.stream),

@@ -161,7 +161,7 @@ impl Cache {
         Ok(())
     }
 
-    pub(crate) async fn forget_all(&self) {
+    async fn forget_all(&self) {
         for lock in &self.locks {
             *lock.lock().await = None;
         }

@@ -100,7 +100,7 @@ tables! {
     Limits {
         connections: u64 = 2048,
         streams: u32 = 256,
-        buffered_bytes: Size = Size::mebibytes(256),
+        buffer_size: Size = Size::mebibytes(256),
         queued_work: u64 = 1_000_000,
     }
     Timeouts {
@@ -163,8 +163,8 @@ impl Settings {
             ("limits.connections", limits.connections, 4..=1 << 24),
             ("limits.streams", limits.streams.into(), 1..=1 << 16),
             (
-                "limits.buffered_bytes",
-                limits.buffered_bytes.0,
+                "limits.buffer_size",
+                limits.buffer_size.0,
                 48 << 20..=1 << 50,
             ),
             ("limits.queued_work", limits.queued_work, 4..=1 << 50),

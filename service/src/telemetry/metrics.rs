@@ -48,7 +48,7 @@ metrics! {
     queue_wait_seconds: By<1, Histogram> = durations, "Time that work waited for a driver";
     driver_duration_seconds: By<1, Histogram> = durations, "Time that a driver took over one batch";
     batch_size: By<1, Histogram> = sizes, "Items in one batch given to a driver";
-    queue_depth: By<1, Gauge>, "Items waiting for a driver";
+    queued_items: By<1, Gauge>, "Items waiting for a driver";
     abandoned_items: By<1, Counter>, "Items dropped from the queue because their call had expired or gone";
     fallback_items: By<1, Counter>, "Items of auto keys that the software driver took over from the card";
     device_up: ByDevice<Gauge>, "Whether the device is taking work";
@@ -59,7 +59,7 @@ metrics! {
     device_resets: ByDevice<Counter>, "Resets of the device";
     store_age_seconds: Seconds, "Time since the cached keys were last known to be current";
     cache_bytes: Gauge, "Memory that the cached keys take";
-    rotation_overdue_seconds: Seconds, "How late the most overdue scheduled rotation or destruction is";
+    schedule_overdue_seconds: Seconds, "How late the most overdue scheduled rotation or destruction is";
     reload_failing: By<1, Gauge>, "Whether the file is broken, so that its last good contents are in use";
     certificate_expiry_timestamp_seconds: By<1, Gauge>, "When the certificate expires";
     audit_stalled: Gauge, "Whether the audit log cannot be written";
@@ -117,7 +117,7 @@ impl Metrics {
             wait: self.queue_wait_seconds.get_or_create_owned(&labels),
             duration: self.driver_duration_seconds.get_or_create_owned(&labels),
             batch_size: self.batch_size.get_or_create_owned(&labels),
-            depth: self.queue_depth.get_or_create_owned(&labels),
+            depth: self.queued_items.get_or_create_owned(&labels),
             abandoned: self.abandoned_items.get_or_create_owned(&labels),
         }
     }

@@ -13,6 +13,7 @@ use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret, SystemRandom
 use kemd_hsm_driver::{Driver, Handle, Item, KeyId, Keyring, SoftwareDriver};
 use serde_json::json;
 
+use crate::backend::BackendChoice;
 use crate::console::Console;
 use crate::table::Table;
 
@@ -26,25 +27,9 @@ pub(crate) struct Bench {
         value_delimiter = ','
     )]
     algorithms: Vec<Algorithm>,
-    #[command(flatten)]
+    /// The kernels to use
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
     backend: BackendChoice,
-}
-
-#[derive(Args)]
-pub(crate) struct BackendChoice {
-    /// Use the portable code even if the processor has AVX2
-    #[arg(long)]
-    portable: bool,
-}
-
-impl BackendChoice {
-    pub(crate) fn get(&self) -> Backend {
-        if self.portable {
-            Backend::PORTABLE
-        } else {
-            Backend::detect()
-        }
-    }
 }
 
 impl Bench {

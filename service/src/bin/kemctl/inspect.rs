@@ -14,7 +14,7 @@ pub(crate) async fn status(client: &Client, console: &Console) -> Result<()> {
     let status = client.call(v1::GetStatusRequest {}).await?;
     let summary = Table::fields(&[
         ("Ready", &yes_or_no(status.ready)),
-        ("Version", &status.version),
+        ("Release", &status.release),
         ("Uptime", &duration(status.uptime)),
         ("Back end", &status.backend),
         ("Workers", &status.workers),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use kemd_core::{Algorithm, kat};
 
-use crate::bench::BackendChoice;
+use crate::backend::BackendChoice;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -17,7 +17,8 @@ pub(crate) struct Kat {
     /// How many cases
     #[arg(long, value_name = "N", default_value_t = 1)]
     count: usize,
-    #[command(flatten)]
+    /// The kernels to use
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
     backend: BackendChoice,
 }
 

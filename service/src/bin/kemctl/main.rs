@@ -1,5 +1,6 @@
 //! The command-line client of kemd.
 
+mod backend;
 mod backup;
 mod bench;
 mod connection;
