@@ -18,9 +18,8 @@ use crate::data_dir::DataDir;
 use crate::hardware::Hardware;
 use crate::local_ca::LocalCa;
 use crate::master_keys::MasterKeys;
-use crate::offline::Installation;
 use crate::server::Server;
-use crate::settings::{AuditSink, LogFormat, Settings};
+use crate::settings::{AuditSink, Installation, LogFormat, Settings};
 use crate::store::Location;
 use crate::{files, process, telemetry};
 

@@ -12,6 +12,7 @@ mod budget;
 mod clock;
 mod daemon;
 mod data_dir;
+mod echo;
 mod engine;
 mod error;
 mod files;

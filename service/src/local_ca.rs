@@ -14,7 +14,7 @@ use time::OffsetDateTime;
 use x509_parser::prelude::{CertificateRevocationList, FromDer, GeneralName, X509Certificate};
 use zeroize::Zeroizing;
 
-use crate::error::quoted;
+use crate::echo::quoted;
 use crate::files;
 
 /// The local CA of a data directory.

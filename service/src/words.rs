@@ -44,7 +44,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
-use crate::error::{quoted, suggestion};
+use crate::echo::{quoted, suggestion};
 
 pub(crate) fn find(text: &str, what: &str, names: &[&str]) -> Result<usize, String> {
     let word = text.trim().to_ascii_lowercase().replace('_', "-");

@@ -1,5 +1,4 @@
 //! Starts servers in temporary directories and talks to them.
-#![allow(dead_code)]
 
 mod database;
 mod http;

@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::Identity;
 use super::rate::RateLimit;
-use crate::error::quoted;
+use crate::echo::quoted;
 use crate::settings::Size;
 use crate::store::Holdings;
 use crate::words::words;

@@ -1,28 +1,12 @@
-//! What the service says about itself: algorithms, the caller's rights, status and metrics.
-
-use std::collections::HashMap;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
+//! What the service says about itself: algorithms, the caller's rights and its status.
 
 use kemd_core::Algorithm;
 use kemd_hsm_driver::DeviceHealth;
 use kemd_proto::{MAX_BATCH_ITEMS, MAX_REQUEST_BYTES, v1};
-use parking_lot::Mutex;
 
-use super::{App, Call};
+use super::{App, Call, RELEASE};
 use crate::engine::Placement;
 use crate::error::Result;
-
-/// Each device's rate, between the last two samples.
-#[derive(Default)]
-pub(super) struct Throughput(Mutex<HashMap<(&'static str, String), Sample>>);
-
-#[derive(Clone, Copy)]
-struct Sample {
-    time: Instant,
-    total: u64,
-    rate: f64,
-}
 
 impl App {
     pub(crate) async fn list_algorithms(
@@ -87,12 +71,7 @@ impl App {
         _: v1::GetStatusRequest,
     ) -> Result<v1::GetStatusResponse> {
         let describe = |(driver, health): (&'static str, DeviceHealth)| v1::Device {
-            throughput: self
-                .throughput
-                .0
-                .lock()
-                .get(&(driver, health.name.clone()))
-                .map_or(0.0, |sample| sample.rate),
+            throughput: self.throughput.of(driver, &health.name),
             driver: driver.into(),
             name: health.name,
             healthy: health.healthy,
@@ -104,7 +83,7 @@ impl App {
             resets: health.resets,
         };
         Ok(v1::GetStatusResponse {
-            release: VERSION.into(),
+            release: RELEASE.into(),
             ready: self.is_ready(),
             uptime: Some(self.started.elapsed().into()),
             backend: self.engine.backend.name().into(),
@@ -116,77 +95,7 @@ impl App {
             devices: self.devices().map(describe).collect(),
         })
     }
-
-    /// Reads the gauges afresh and renders every metric.
-    pub(crate) fn metrics(&self) -> String {
-        let (metrics, audit) = (&self.telemetry.metrics, &self.telemetry.audit);
-        metrics
-            .build_info
-            .get_or_create(&[
-                ("version", VERSION),
-                ("backend", self.engine.backend.name()),
-            ])
-            .set(1);
-        metrics.ready.set(self.is_ready().into());
-        metrics
-            .store_age_seconds
-            .set(self.cache.age().as_secs_f64());
-        metrics.cache_bytes.set(self.cache.memory_size() as i64);
-        metrics.buffered_bytes.set(self.memory.used() as i64);
-        metrics.audit_stalled.set(audit.is_stalled().into());
-        metrics
-            .audit_dropped_records
-            .inner()
-            .store(audit.dropped(), Ordering::Relaxed);
-        for (driver, health) in self.devices() {
-            metrics.set_device(driver, &health);
-        }
-        for (certificate, expires) in self.access.expiries() {
-            metrics
-                .certificate_expiry_timestamp_seconds
-                .get_or_create(&[("certificate", certificate)])
-                .set(expires.seconds());
-        }
-        for file in self.watched_files() {
-            metrics
-                .reload_failing
-                .get_or_create(&[("file", file.name())])
-                .set(file.is_failing().into());
-        }
-        metrics.render()
-    }
-
-    pub(super) fn sample_throughput(&self) {
-        for (driver, health) in self.devices() {
-            let (time, total) = (Instant::now(), health.decapsulations);
-            let update = |last: &mut Sample| {
-                let rate =
-                    total.saturating_sub(last.total) as f64 / (time - last.time).as_secs_f64();
-                *last = Sample { time, total, rate };
-            };
-            self.throughput
-                .0
-                .lock()
-                .entry((driver, health.name))
-                .and_modify(update)
-                .or_insert(Sample {
-                    time,
-                    total,
-                    rate: 0.0,
-                });
-        }
-    }
-
-    fn devices(&self) -> impl Iterator<Item = (&'static str, DeviceHealth)> {
-        self.engine.lanes().flat_map(|lane| {
-            lane.driver
-                .health()
-                .into_iter()
-                .map(|health| (lane.name(), health))
-        })
-    }
 }
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 const NOTICE: &str = "Nothing here is certified or audited. Use a standard algorithm unless you are studying the others. \
                       Power and fault attacks are outside the software driver's promise.";

@@ -8,12 +8,14 @@ mod change;
 mod decapsulate;
 mod envelopes;
 mod fields;
+mod gauges;
 mod information;
 mod listing;
 mod maintenance;
 mod master_key;
 mod new_versions;
 mod operation;
+mod schedules;
 mod senders;
 mod states;
 mod stream;
@@ -27,7 +29,7 @@ use tokio::sync::{Mutex, Semaphore};
 pub(crate) use self::call::{Arrival, Call};
 use self::change::KeyLocks;
 pub(crate) use self::decapsulate::refuse_large_batch;
-use self::information::Throughput;
+use self::gauges::Throughput;
 pub(crate) use self::operation::{Kind, Operation, with_calls};
 use crate::access::{Access, Identity};
 use crate::budget::Budget;
@@ -111,3 +113,5 @@ impl App {
         self.vault.store.close().await;
     }
 }
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");

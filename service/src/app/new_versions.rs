@@ -10,7 +10,8 @@ use kemd_proto::v1;
 use super::change::Author;
 use super::{App, Call, fields};
 use crate::clock::Time;
-use crate::error::{Reason, Result, quoted};
+use crate::echo::quoted;
+use crate::error::{Reason, Result};
 use crate::keys::{Edit, KeyRecord, State, StoredKey, StoredVersion, VersionRecord};
 use crate::store::Holdings;
 

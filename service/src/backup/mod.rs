@@ -5,11 +5,14 @@
 //! but under the backup's own key, so a backup needs no master key and reveals none.
 
 mod read;
+mod restore;
 mod write;
 
 use prost::{Message, Oneof};
 
 pub(crate) use self::read::{BackupReader, Item};
+pub use self::restore::BackupSummary;
+pub(crate) use self::restore::read_backup;
 pub(crate) use self::write::BackupWriter;
 
 #[derive(Message)]

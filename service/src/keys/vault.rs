@@ -8,7 +8,8 @@ use kemd_hsm_driver::{KeyId, Keyring, MasterKey, WrappedKey};
 
 use super::{KeyRecord, Record, State, VersionRecord};
 use crate::clock::Time;
-use crate::error::{Error, Reason, Result, quoted};
+use crate::echo::quoted;
+use crate::error::{Error, Reason, Result};
 use crate::store::{Change, Event, Holdings, KeyRow, Signed, Store, WrappedRow};
 
 pub(crate) struct Vault {

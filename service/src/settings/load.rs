@@ -9,7 +9,7 @@ use config::{Config, FileFormat};
 use serde_json::Value;
 
 use super::Settings;
-use crate::error::{quoted, suggestion};
+use crate::echo::{quoted, suggestion};
 use crate::files;
 
 impl Settings {

@@ -1,5 +1,6 @@
 //! Every setting and its default. `docs/configuration.md` describes them, and a test keeps it true.
 
+mod installation;
 mod load;
 mod units;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use self::installation::Installation;
 #[cfg(test)]
 pub(crate) use self::load::defaults;
 pub(crate) use self::units::{Period, Size};

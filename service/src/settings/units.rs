@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
-use crate::error::quoted;
+use crate::echo::quoted;
 
 /// At most ten years, so that adding one to the clock cannot overflow.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

@@ -17,7 +17,8 @@ pub(crate) use self::parse::parse_body;
 use self::parse::{FromPath, parse};
 use super::status;
 use crate::app::{App, Call, Operation, with_calls};
-use crate::error::{Reason, Result, quoted};
+use crate::echo::quoted;
+use crate::error::{Reason, Result};
 
 pub(super) struct Router(matchit::Router<Vec<(Method, Operation)>>);
 

@@ -9,7 +9,8 @@ use serde_json::Value;
 use zeroize::Zeroizing;
 
 use crate::app::refuse_large_batch;
-use crate::error::{Error, Reason, Result, quoted};
+use crate::echo::quoted;
+use crate::error::{Error, Reason, Result};
 
 pub(super) fn parse<T: DeserializeOwned>(request: &Request<Bytes>) -> Result<T> {
     let query = request.uri().query().unwrap_or_default();

@@ -1,0 +1,99 @@
+//! Checks a whole backup, and writes it to a store.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result};
+use kemd_hsm_driver::{Keyring, RecoveryKey};
+
+use super::{BackupReader, Item};
+use crate::files;
+use crate::keys::{State, Stored};
+use crate::store::{Holdings, Writer};
+
+/// What a backup holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BackupSummary {
+    /// When it was made.
+    pub created: SystemTime,
+    /// How many keys it has.
+    pub keys: u64,
+    /// How many of their versions have not been destroyed.
+    pub versions: u64,
+    /// What it could not hold.
+    pub warnings: Vec<String>,
+}
+
+/// Moves everything in a backup to the active key of `target` and, given a `writer`, stores it.
+pub(crate) async fn read_backup(
+    backup: &Path,
+    recovery_key: &Path,
+    target: &Keyring,
+    mut writer: Option<&mut Writer<'_>>,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<BackupSummary> {
+    let in_file = |path: &Path| format!("cannot use {}", path.display());
+    let key = RecoveryKey::from_pem(&files::read(recovery_key)?)
+        .with_context(|| in_file(recovery_key))?;
+    let file = File::open(backup).with_context(|| in_file(backup))?;
+    let mut reader =
+        BackupReader::open(BufReader::new(file), &key).with_context(|| in_file(backup))?;
+
+    let (master_key, mut owner) = (target.active(), String::new());
+    let mut summary = BackupSummary {
+        created: UNIX_EPOCH,
+        keys: 0,
+        versions: 0,
+        warnings: Vec::new(),
+    };
+    while let Some(item) = reader.next().with_context(|| in_file(backup))? {
+        match (item, &mut writer) {
+            (Item::Created(time), _) => {
+                summary.created += Duration::from_millis(time.0.unsigned_abs())
+            }
+            (Item::Warning(warning), _) => summary.warnings.push(warning),
+            (Item::Key(key), writer) => {
+                if let Some(writer) = writer {
+                    writer
+                        .put_key(&key.seal(&master_key), key.record.next_rotation)
+                        .await?;
+                    writer
+                        .charge(
+                            &key.record.owner,
+                            Holdings {
+                                keys: 1,
+                                ..Holdings::default()
+                            },
+                            Holdings::UNLIMITED,
+                        )
+                        .await?;
+                }
+                owner = key.record.owner;
+                summary.keys += 1;
+                progress(summary.keys);
+            }
+            (Item::Version(version, usage), writer) => {
+                let (name, row) = (
+                    version.record.name.as_str(),
+                    Stored(&reader.keyring).seal(&version, &master_key)?,
+                );
+                if let Some(writer) = writer {
+                    writer.put_version(name, &row, version.due()).await?;
+                    writer.add_usage(name, row.version, usage).await?;
+                    writer
+                        .charge(&owner, version.holdings(), Holdings::UNLIMITED)
+                        .await?;
+                }
+                summary.versions += u64::from(version.record.state != State::Destroyed);
+            }
+            (Item::Event(name, event), Some(writer)) => {
+                writer.add_event(name.as_str(), &event).await?
+            }
+            (Item::Event(..), None) => {}
+        }
+    }
+    Ok(summary)
+}
