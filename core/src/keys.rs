@@ -142,20 +142,16 @@ impl fmt::Debug for DecapsulationKey {
 ///
 /// Items of one algorithm share vector lanes even when their keys differ.
 pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<SharedSecret, Error>> {
-    let mut results: Vec<_> = items
-        .iter()
-        .map(|(key, ciphertext)| {
-            key.algorithm
-                .check_ciphertext(ciphertext)
-                .map(|()| SharedSecret::new(&[]))
-        })
-        .collect();
+    let mut results = Vec::with_capacity(items.len());
+    let mut order = Vec::with_capacity(items.len());
+    for (index, (key, ciphertext)) in items.iter().enumerate() {
+        let checked = key.algorithm.check_ciphertext(ciphertext);
+        order.extend(checked.is_ok().then_some(index));
+        results.push(checked.map(|()| SharedSecret::new(&[])));
+    }
 
     // Items that share a key end up side by side, and find it in the processor's cache.
     let kind = |index: usize| (items[index].0.algorithm, items[index].0.backend.0.is_some());
-    let mut order: Vec<usize> = (0..items.len())
-        .filter(|&index| results[index].is_ok())
-        .collect();
     order.sort_unstable_by_key(|&index| (kind(index), std::ptr::from_ref(items[index].0)));
 
     for group in order

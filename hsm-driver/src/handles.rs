@@ -30,8 +30,12 @@ impl<K> HandleTable<K> {
     /// The key of each item. They stay usable even if they are unloaded meanwhile.
     pub(crate) fn resolve(&self, items: &[Item<'_>]) -> Vec<Result<Arc<K>, Error>> {
         let table = self.0.read();
-        let key_of = |item: &Item<'_>| table.get(&item.handle).cloned().ok_or(Error::UnknownHandle);
-        items.iter().map(key_of).collect()
+        let mut keys = Vec::with_capacity(items.len());
+        for run in items.chunk_by(|a, b| a.handle == b.handle) {
+            let key = table.get(&run[0].handle);
+            keys.extend(run.iter().map(|_| key.cloned().ok_or(Error::UnknownHandle)));
+        }
+        keys
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -78,9 +78,11 @@ impl Driver for SoftwareDriver {
 
     fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, Error>> {
         let keys = self.keys.resolve(items);
-        let loaded: Vec<_> = (keys.iter().zip(items))
-            .filter_map(|(key, item)| Some((key.as_deref().ok()?, item.ciphertext)))
-            .collect();
+        let mut loaded = Vec::with_capacity(items.len());
+        loaded.extend(
+            (keys.iter().zip(items))
+                .filter_map(|(key, item)| Some((key.as_deref().ok()?, item.ciphertext))),
+        );
         self.decapsulations
             .fetch_add(loaded.len() as u64, Ordering::Relaxed);
 

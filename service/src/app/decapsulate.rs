@@ -153,10 +153,10 @@ impl App {
             .map(|(version, _)| u64::from(version.record.algorithm.info().cost))
             .sum();
         let paid = call.spend(work);
-        let jobs: Vec<_> = accepted()
-            .filter(|_| paid.is_ok())
-            .map(|(version, item)| (&version.private_key, &item.ciphertext))
-            .collect();
+        let mut jobs = Vec::with_capacity(items.len());
+        if paid.is_ok() {
+            jobs.extend(accepted().map(|(version, item)| (&version.private_key, &item.ciphertext)));
+        }
         let answers = self.engine.decapsulate(&call.ticket(), &jobs).await;
 
         let mut answers = answers.iter();

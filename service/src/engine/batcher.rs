@@ -305,12 +305,11 @@ impl Lane {
 
         if !batch.is_empty() {
             let pending = batch.iter().flat_map(|(items, _)| items);
-            let items: Vec<_> = pending
-                .map(|item| Item {
-                    handle: item.key.handle,
-                    ciphertext: &item.ciphertext,
-                })
-                .collect();
+            let mut items = Vec::with_capacity(batch.iter().map(|(items, _)| items.len()).sum());
+            items.extend(pending.map(|item| Item {
+                handle: item.key.handle,
+                ciphertext: &item.ciphertext,
+            }));
             let secrets = self.driver.decapsulate(&items);
             assert_eq!(secrets.len(), items.len(), "a driver answers each item");
             self.metrics.duration.observe(now.elapsed().as_secs_f64());

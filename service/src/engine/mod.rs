@@ -231,11 +231,12 @@ impl Engine {
     ) -> Vec<Result<SharedSecret>> {
         let for_lane = |lane: &Arc<Lane>| -> Vec<Pending> {
             let here = items.iter().filter(|(key, _)| Arc::ptr_eq(&key.lane, lane));
-            here.map(|&(key, ciphertext)| Pending {
+            let mut pending = Vec::with_capacity(items.len());
+            pending.extend(here.map(|&(key, ciphertext)| Pending {
                 key: key.clone(),
                 ciphertext: ciphertext.clone(),
-            })
-            .collect()
+            }));
+            pending
         };
         let Some((first, _)) = items.first() else {
             return Vec::new();
