@@ -44,6 +44,8 @@ fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
     let mut random = NistRandom::new(&[7; 48]);
     let generated = DecapsulationKey::generate(algorithm, backend, &mut random)?;
     let public = EncapsulationKey::from_bytes(algorithm, backend, generated.public_key())?;
+    // X-Wing takes another path from the second use of a public key.
+    public.encapsulate(&mut Marked(&mut random))?;
     let (mut ciphertext, sent) = public.encapsulate(&mut Marked(&mut random))?;
     mark_public(&mut ciphertext);
 
