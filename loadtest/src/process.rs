@@ -4,6 +4,8 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use nix::time::ClockId;
+use nix::unistd::Pid;
 
 /// A process on this machine.
 #[derive(Clone, Copy)]
@@ -17,18 +19,13 @@ impl Process {
         Self { id }
     }
 
-    /// The user and system time of all its threads, to a clock tick (10 ms).
+    /// The user and system time of all its threads.
     pub fn cpu_time(self) -> Result<Duration> {
-        let stat = self.read("stat")?;
-        // The second field is the program's name, which may itself hold spaces and brackets.
-        let (_, from_third) = stat.rsplit_once(") ").context("malformed stat file")?;
-        let user_and_system = from_third.split(' ').skip(11).take(2);
-        let ticks = user_and_system
-            .map(str::parse::<u64>)
-            .sum::<Result<u64, _>>()?;
-        Ok(Duration::from_secs_f64(
-            ticks as f64 / rustix::param::clock_ticks_per_second() as f64,
-        ))
+        let clock = ClockId::pid_cpu_clock_id(Pid::from_raw(self.id.try_into()?));
+        let time = clock.and_then(ClockId::now);
+        Ok(time
+            .with_context(|| format!("process {} has ended", self.id))?
+            .into())
     }
 
     /// Its resident memory, in millions of bytes.

@@ -16,8 +16,8 @@ pub(super) struct Options {
     /// Repeat to measure several
     #[arg(long = "algorithm", value_name = "NAME", default_value = "ml-kem-768")]
     algorithms: Vec<Algorithm>,
-    /// One-second samples of each server in each mode
-    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
+    /// Samples of each server in each mode
+    #[arg(long, default_value_t = 40, value_parser = value_parser!(u32).range(1..))]
     rounds: u32,
 }
 
@@ -58,7 +58,7 @@ struct Sample {
 
 async fn sample(server: &Server, mode: Mode, workload: &Workload) -> Result<Sample> {
     let before = server.process.cpu_time()?;
-    let tally = Load::new(mode, Duration::from_secs(1))
+    let tally = Load::new(mode, SAMPLE_TIME)
         .run(&server.target, workload)
         .await?
         .all_served()?;
@@ -67,3 +67,6 @@ async fn sample(server: &Server, mode: Mode, workload: &Workload) -> Result<Samp
         rate: tally.goodput(),
     })
 }
+
+/// Short, so that some samples fall between the machine's slow spells, as the kernel's do.
+const SAMPLE_TIME: Duration = Duration::from_millis(200);
