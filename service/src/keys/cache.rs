@@ -325,7 +325,9 @@ impl Weighter<(KeyName, u32), Entry> for ByMemory {
             }
             _ => 0,
         };
-        (ENTRY_OVERHEAD + keys) as u64
+        // Small keys leave holes in the heap as they come and go. Large ones have pages of their own.
+        let holes = keys.min(128 << 10) / 4 * 3;
+        (ENTRY_OVERHEAD + keys + holes) as u64
     }
 }
 
