@@ -108,6 +108,17 @@ async fn a_wrong_or_missing_master_key_stops_the_start_and_changes_nothing() {
     assert_eq!(sample.outcome(&kemd.client().await).await, "OK");
 }
 
+#[tokio::test]
+async fn a_journal_left_by_a_crash_does_not_stop_the_start() {
+    let mut kemd = Kemd::new().started();
+    create(&kemd.client().await, "k", "ml-kem-768").await;
+    let sample = Sample::of(&kemd.client().await, "k").await;
+    kemd.kill();
+    kemd.write("data/kemd.db-journal", [0xd9; 512]);
+    kemd.start();
+    assert_eq!(sample.outcome(&kemd.client().await).await, "OK");
+}
+
 #[test]
 fn bad_settings_are_named_with_a_cure() {
     for (file, message) in [

@@ -72,12 +72,20 @@ impl Store {
         Self::connect(location, settings, "rw", SQLITE_SETUP)
     }
 
-    /// Opens a store that exists, to look at it. Not even a SQLite journal is folded in.
+    /// Opens a store that exists, to look at it. Not even SQLite's log is folded in.
     pub(crate) fn open_to_inspect(
         location: Location,
         settings: &settings::Store,
     ) -> anyhow::Result<Self> {
-        Self::connect(location, settings, "ro", "SELECT 1")
+        // A crash in the switch to write-ahead logging leaves a journal that must be rolled back
+        // before anything can be read.
+        let is_torn = matches!(&location, Location::Sqlite(path) if {
+            let mut journal = path.clone().into_os_string();
+            journal.push("-journal");
+            PathBuf::from(journal).exists()
+        });
+        let mode = if is_torn { "rw" } else { "ro" };
+        Self::connect(location, settings, mode, "SELECT 1")
     }
 
     fn connect(
