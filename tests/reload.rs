@@ -108,7 +108,7 @@ async fn the_policy_and_the_token_keys_follow_their_files() {
         " JWT:system:serviceaccount:shop:* ",
         "'Shop.*'",
         &["Read", "PUBLIC_KEY"],
-    );
+    ) + &grant("cert:kemd-admin", "'*'", &["all"]);
     kemd.write(
         "data/policy.toml",
         format!("\u{feff}{}", policy.replace('\n', "\r\n")),
@@ -122,6 +122,8 @@ async fn the_policy_and_the_token_keys_follow_their_files() {
     })
     .await;
     assert_eq!(status(&old).await, 200);
+    let broken = kemd.ctl("status")["brokenFiles"].clone();
+    assert_eq!(broken, serde_json::json!(["policy", "jwks"]));
 
     kemd.write("jwks.json", new.jwks());
     eventually("the new key applies", async || status(&new).await == 200).await;

@@ -42,7 +42,7 @@ pub enum Error {
     /// The input has the right length only under an unlikely reading.
     #[error(
         "ambiguous input: it looks like {found} bytes of {likely}, but has the right length \
-         ({expected} bytes) only as {unlikely}; check that it is whole, or save it as hex"
+         ({expected} bytes) only as {unlikely}; check that it is whole and meant for this algorithm"
     )]
     Ambiguous {
         /// What the input looks like.

@@ -120,7 +120,7 @@ impl MasterKeyId {
         match bytes.first_chunk::<PREFIX_LEN>() {
             Some([FORMAT, id @ ..]) => Ok(Self(*id)),
             Some(&[version, ..]) if version > FORMAT => Err(Error::NewerFormat { what, version }),
-            _ => Err(Error::Damaged("it does not name a master key")),
+            _ => Err(Error::Damaged("its header has been altered")),
         }
     }
 }

@@ -59,3 +59,15 @@ pub(crate) fn jittered(duration: Duration) -> Duration {
     let random = RandomState::new().hash_one(()) % 1000;
     duration.mul_f64(0.9 + random as f64 / 5000.0)
 }
+
+/// Such as "90d" or "1d 12h". Months and years would not come out even.
+pub fn in_days(duration: Duration) -> String {
+    const DAY: u64 = 24 * 60 * 60;
+    let days = duration.as_secs() / DAY;
+    let rest = duration - Duration::from_secs(days * DAY);
+    match (days, rest.is_zero()) {
+        (0, _) => humantime::format_duration(rest).to_string(),
+        (_, true) => format!("{days}d"),
+        (_, false) => format!("{days}d {}", humantime::format_duration(rest)),
+    }
+}

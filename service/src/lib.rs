@@ -36,4 +36,4 @@ mod telemetry;
 mod words;
 
 #[doc(hidden)]
-pub use daemon::main;
+pub use {clock::in_days, daemon::main};

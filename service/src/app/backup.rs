@@ -29,7 +29,7 @@ impl App {
         let path = DataDir::new(&self.settings).backup_recipient();
         let recipient = files::read(&path).and_then(|pem| Ok(BackupRecipient::from_pem(&pem)?)).map_err(|error| {
             Reason::NotConfigured.because(format!(
-                "there is no backup recipient ({error:#}); make one with `kemctl backup recovery-key` and set backup.recipient"
+                "there is no backup recipient ({error:#}); `kemctl backup recovery-key` makes one; it goes in the data directory, or where backup.recipient says"
             ))
         })?;
         let busy = |_| {

@@ -93,6 +93,10 @@ impl App {
             cache_bytes: self.cache.memory_size(),
             queued_items: self.engine.lanes().map(|lane| lane.queued_items()).sum(),
             devices: self.devices().map(describe).collect(),
+            broken_files: (self.watched_files().iter())
+                .filter(|file| file.is_failing())
+                .map(|file| file.name().into())
+                .collect(),
         })
     }
 }

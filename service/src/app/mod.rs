@@ -97,9 +97,19 @@ impl App {
     /// Whether to send this replica traffic. A failed card or token does not count, since the other
     /// keys still work.
     pub(crate) fn is_ready(&self) -> bool {
-        !self.stopping.load(Ordering::Relaxed)
-            && !self.cache.is_stale()
-            && self.telemetry.audit.admit().is_ok()
+        self.why_unready().is_none()
+    }
+
+    pub(crate) fn why_unready(&self) -> Option<&'static str> {
+        if self.stopping.load(Ordering::Relaxed) {
+            Some("stopping")
+        } else if self.cache.is_stale() {
+            Some("the store does not answer")
+        } else if self.telemetry.audit.admit().is_err() {
+            Some("the audit log cannot be written")
+        } else {
+            None
+        }
     }
 
     /// Turns unready. Calls are still served.

@@ -12,7 +12,7 @@ use kemd_proto::v1;
 
 use super::change::Author;
 use super::{App, Call, fields};
-use crate::clock::Time;
+use crate::clock::{Time, in_days};
 use crate::error::{Error, Reason, Result};
 use crate::keys::{Edit, KeyRecord, State, VersionRecord};
 
@@ -51,9 +51,10 @@ impl App {
                 key.record.restart_schedule();
             }
             key.record.use_budget = request.use_budget.unwrap_or(key.record.use_budget);
-            let period = key.record.rotation_period.map_or("none".into(), |period| {
-                humantime::format_duration(period).to_string()
-            });
+            let period = key
+                .record
+                .rotation_period
+                .map_or("none".into(), |period| in_days(period));
             let detail = format!(
                 "rotation period {period}, use budget {}",
                 key.record.use_budget
@@ -135,7 +136,7 @@ impl App {
             .transpose()?;
         let delay = delay.unwrap_or(DEFAULT_DESTROY_DELAY.max(least));
         if delay < least {
-            let least = humantime::format_duration(least);
+            let least = in_days(least);
             return Err(Reason::InvalidArgument.because(format!(
                 "the delay must be at least {least} (the server's keys.min_destroy_delay); the version stops working at once anyway"
             )));

@@ -44,8 +44,13 @@ fn answer(app: &App, path: &str) -> Response<Body> {
         "/metrics" => (StatusCode::OK, app.metrics()),
         // Liveness ignores the store and the devices: a restart would not mend them.
         "/healthz" => (StatusCode::OK, "ok\n".into()),
-        "/readyz" if app.is_ready() => (StatusCode::OK, "ready\n".into()),
-        "/readyz" => (StatusCode::SERVICE_UNAVAILABLE, "not ready\n".into()),
+        "/readyz" => match app.why_unready() {
+            None => (StatusCode::OK, "ready\n".into()),
+            Some(cause) => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("not ready: {cause}\n"),
+            ),
+        },
         _ => (
             StatusCode::NOT_FOUND,
             "try /metrics, /healthz or /readyz\n".into(),

@@ -12,6 +12,11 @@ use crate::table::{Table, duration, or_dash, time, yes_or_no};
 
 pub(crate) async fn status(client: &Client, console: &Console) -> Result<()> {
     let status = client.call(v1::GetStatusRequest {}).await?;
+    for file in &status.broken_files {
+        console.warn(format_args!(
+            "the {file} file is broken, and its last good contents are in use; see `kemd check`"
+        ));
+    }
     let summary = Table::fields(&[
         ("Ready", &yes_or_no(status.ready)),
         ("Release", &status.release),

@@ -133,7 +133,7 @@ async fn rotate(client: &Client, console: &Console) -> Result<()> {
     match status(client, console).await?.pending_records {
         0 => Ok(()),
         pending => Err(Exit::Conflict.because(format!(
-            "{pending} records are still under an old master key; keep that key, and run this again"
+            "{pending} records are still under an old master key; keep that key, and run this again while `master-key status` shows any"
         ))),
     }
 }

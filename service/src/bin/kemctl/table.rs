@@ -77,17 +77,9 @@ pub(crate) fn time(time: Option<pbjson_types::Timestamp>) -> String {
 /// A length of time to the second, in days where it is whole days.
 pub(crate) fn duration(duration: Option<pbjson_types::Duration>) -> String {
     let seconds = duration.and_then(|duration| u64::try_from(duration.seconds).ok());
-    or_dash(seconds.map(|seconds| {
-        let rest = humantime::format_duration(Duration::from_secs(seconds % DAY));
-        match (seconds / DAY, seconds % DAY) {
-            (0, _) => rest.to_string(),
-            (days, 0) => format!("{days}d"),
-            (days, _) => format!("{days}d {rest}"),
-        }
-    }))
+    or_dash(seconds.map(|seconds| kemd::in_days(Duration::from_secs(seconds))))
 }
 
 /// Room for the longest key name. A longer cell overflows its column.
 const WIDEST_PADDING: usize = 128;
-const DAY: u64 = 24 * 60 * 60;
 const YEAR_10000: u64 = 253_402_300_800;
