@@ -31,6 +31,7 @@ class Launch:
     env: dict[str, str] = field(default_factory=dict)
     mounts: list[Mount] = field(default_factory=list)
     user: str | None = None
+    cpus: int | None = None
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Image:
     def _specification(self, launch: Launch) -> dict[str, Any]:
         uid, gid = (launch.user or self.config["User"]).split(":")
         env = dict(entry.split("=", 1) for entry in self.config["Env"]) | launch.env
-        binds = [
+        binds: list[dict[str, Any]] = [
             {
                 "destination": mount.target,
                 "source": str(mount.source),
@@ -85,6 +86,12 @@ class Image:
             }
             for mount in launch.mounts
         ]
+        linux: dict[str, Any] = {
+            "namespaces": [{"type": kind} for kind in ("pid", "ipc", "uts", "mount")]
+        }
+        if launch.cpus:
+            linux["resources"] = {"cpu": {"quota": 100_000 * launch.cpus, "period": 100_000}}
+            binds.append({"destination": "/sys/fs/cgroup", "type": "cgroup", "options": ["ro"]})
         return {
             "ociVersion": "1.0.2",
             "root": {"path": str(self.root), "readonly": True},
@@ -106,7 +113,7 @@ class Image:
                 },
                 *binds,
             ],
-            "linux": {"namespaces": [{"type": kind} for kind in ("pid", "ipc", "uts", "mount")]},
+            "linux": linux,
         }
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 from containers import Launch, hosts_file
 from harness import PATIENCE, wait_until_ready
@@ -34,3 +35,12 @@ def test_it_decapsulates_unprivileged_on_a_read_only_root(image, tmp_path):
 
         container.terminate()
         assert container.process.wait(PATIENCE) == 0
+
+
+def test_the_workers_follow_the_cpu_limit(image, tmp_path):
+    assert len(os.sched_getaffinity(0)) > 1, "a limit of one CPU would change nothing"
+    data = image.new_volume(tmp_path / "data", "/var/lib/kemd")
+    with image.start(Launch(mounts=[data, hosts_file(tmp_path)], cpus=1)) as container:
+        wait_until_ready(container.process, 9464)
+        status = container.execute("kemctl", "--output", "json", "status")
+        assert json.loads(status.stdout)["workers"] == 1
