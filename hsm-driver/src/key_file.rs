@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -185,10 +185,8 @@ impl MasterKeyFile {
     fn replace_with(&self, contents: &[u8]) -> io::Result<()> {
         let (path, directory) = self.location()?;
         let mut file = NamedTempFile::new_in(&directory)?;
-        // Root may edit the file of the service's user, who must still be able to read it.
         if let Ok(old) = fs::metadata(&path) {
-            fchown(&file, Some(old.uid()), Some(old.gid()))?;
-            file.as_file().set_permissions(old.permissions())?;
+            keep_access(file.as_file(), &old)?;
         }
         file.write_all(contents)?;
         file.as_file().sync_all()?;
@@ -205,6 +203,22 @@ impl MasterKeyFile {
 
     fn problem(&self, cause: impl std::fmt::Display) -> Error {
         Error::Configuration(format!("master key file {}: {cause}", self.path.display()))
+    }
+}
+
+/// Root may edit the file of the service's user, who must still be able to read it. An editor
+/// who cannot give the new file away keeps it private.
+fn keep_access(new: &File, old: &fs::Metadata) -> io::Result<()> {
+    // A file that all could read was made by a careless umask, which says nothing of its group.
+    let mode = if old.mode() & 0o004 == 0 {
+        old.mode() & 0o660
+    } else {
+        0o600
+    };
+    match fchown(new, Some(old.uid()), Some(old.gid())) {
+        Ok(()) => new.set_permissions(fs::Permissions::from_mode(mode)),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+        Err(error) => Err(error),
     }
 }
 

@@ -74,12 +74,14 @@ fn an_edit_keeps_the_files_access_and_never_replaces_a_dangling_link() {
     assert!(file.add_key().is_err());
 
     fs::write(&target, [7; 32]).unwrap();
-    fs::set_permissions(&target, fs::Permissions::from_mode(0o440)).unwrap();
-    file.add_key().unwrap();
-    assert_eq!(file.read().unwrap().len(), 2);
+    for (before, after) in [(0o644, 0o600), (0o440, 0o440)] {
+        fs::set_permissions(&target, fs::Permissions::from_mode(before)).unwrap();
+        file.add_key().unwrap();
+        let mode = fs::metadata(&target).unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, after);
+    }
+    assert_eq!(file.read().unwrap().len(), 3);
     assert!(link.is_symlink());
-    let mode = fs::metadata(&target).unwrap().permissions().mode();
-    assert_eq!(mode & 0o777, 0o440);
 }
 
 #[test]
