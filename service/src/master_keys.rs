@@ -63,12 +63,14 @@ impl MasterKeys {
         location: &Location,
     ) -> anyhow::Result<()> {
         let file = MasterKeyFile::new(DataDir::new(settings).master_key(), None);
-        let will_be_created =
-            is_own(settings, location) && location.is_new_file() && !file.path().exists();
+        let will_be_created = is_own(settings, location)
+            && location.is_new_file()
+            && file.path().symlink_metadata().is_err();
         let needs_token = settings.master_key.pkcs11_label.is_some() && file.path().exists();
         match location {
             _ if will_be_created || needs_token => Ok(()),
             Location::Postgres(_) if file.path().exists() => Ok(file.read().map(drop)?),
+            _ if location.is_torn() => Ok(file.read().map(drop)?),
             _ => Self::check(settings, &file, location).await.map(drop),
         }
     }
@@ -81,6 +83,12 @@ impl MasterKeys {
     ) -> anyhow::Result<Keyring> {
         if !file.path().exists() {
             let path = file.path().display();
+            if let Ok(target) = file.path().read_link() {
+                bail!(
+                    "the master key {path} links to {}, which is missing",
+                    target.display()
+                );
+            }
             match location {
                 Location::Sqlite(store) if store.exists() => bail!(
                     "the master key {path} is missing, and the store {} cannot be read without it; \

@@ -49,6 +49,17 @@ impl Location {
     pub(crate) fn is_new_file(&self) -> bool {
         matches!(self, Self::Sqlite(path) if !path.exists())
     }
+
+    /// Whether a crash in SQLite's switch to write-ahead logging has left a journal, which must be
+    /// rolled back before anything can be read.
+    pub(crate) fn is_torn(&self) -> bool {
+        let Self::Sqlite(path) = self else {
+            return false;
+        };
+        let mut journal = path.clone();
+        journal.as_mut_os_string().push("-journal");
+        journal.exists()
+    }
 }
 
 impl Store {
@@ -77,14 +88,7 @@ impl Store {
         location: Location,
         settings: &settings::Store,
     ) -> anyhow::Result<Self> {
-        // A crash in the switch to write-ahead logging leaves a journal that must be rolled back
-        // before anything can be read.
-        let is_torn = matches!(&location, Location::Sqlite(path) if {
-            let mut journal = path.clone().into_os_string();
-            journal.push("-journal");
-            PathBuf::from(journal).exists()
-        });
-        let mode = if is_torn { "rw" } else { "ro" };
+        let mode = if location.is_torn() { "rw" } else { "ro" };
         Self::connect(location, settings, mode, "SELECT 1")
     }
 

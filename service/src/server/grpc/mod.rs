@@ -108,6 +108,8 @@ pub(super) async fn dispatch_whole(
     if let Target::Kem(_) = target {
         return unary::answer(&connection.server.app, call, request.into_body()).await;
     }
+    // tonic would call a badly framed health check an internal error.
+    unary::message_in(request.body().clone())?;
     let request = request.map(|bytes| Body::new(Full::new(bytes)));
     Box::pin(dispatch_stream(connection, call, target, request)).await
 }

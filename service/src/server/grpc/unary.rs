@@ -50,7 +50,7 @@ struct ItemCount {
     items: Vec<()>,
 }
 
-fn message_in(mut body: Bytes) -> Result<Bytes> {
+pub(super) fn message_in(mut body: Bytes) -> Result<Bytes> {
     let refuse = |why| Err(Reason::MalformedRequest.because(why));
     match body.split_first_chunk::<GRPC_PREFIX_LEN>() {
         Some(([1, ..], _)) => refuse("compression is not supported; turn it off"),
