@@ -51,10 +51,7 @@ impl App {
                 key.record.restart_schedule();
             }
             key.record.use_budget = request.use_budget.unwrap_or(key.record.use_budget);
-            let period = key
-                .record
-                .rotation_period
-                .map_or("none".into(), |period| in_days(period));
+            let period = key.record.rotation_period.map_or("none".into(), in_days);
             let detail = format!(
                 "rotation period {period}, use budget {}",
                 key.record.use_budget
