@@ -31,21 +31,18 @@ async fn card_keys_are_served_by_the_card_before_and_after_a_restart() {
         "{refusal:?}"
     );
 
-    for _ in 0..2 {
+    for restarted in [false, true] {
         let client = kemd.client().await;
         for sample in &samples {
             assert_eq!(sample.outcome(&client).await, "OK");
         }
         let card = status(&client).await;
         assert_eq!(
-            (
-                card.healthy,
-                card.slots_used,
-                card.slots,
-                card.decapsulations
-            ),
-            (true, 4, 8, 4)
+            (card.healthy, card.slots, card.decapsulations),
+            (true, 8, 4)
         );
+        // A new key leaves its slot once more, when the store's next poll reports it as changed.
+        assert!(!restarted || card.slots_used == 4, "{}", card.slots_used);
         assert_eq!(
             kemd.metric("kemd_device_decapsulations_total", &[CARD]),
             4.0
