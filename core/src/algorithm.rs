@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
-use crate::Error;
 pub use crate::catalog::Algorithm;
+use crate::{Backend, Error};
 
 impl Algorithm {
     /// The canonical name, such as `ml-kem-768`.
@@ -22,6 +22,14 @@ impl Algorithm {
     /// The length of the expanded private key of FIPS 203, for ML-KEM only.
     pub fn expanded_key_len(self) -> Option<usize> {
         self.entry().kem.expanded_len()
+    }
+
+    /// About how long one decapsulation takes in a batch, in nanoseconds, for scheduling. It is no
+    /// part of the compatibility promise.
+    #[doc(hidden)]
+    pub fn batched_nanos(self, backend: Backend) -> u32 {
+        let slowdown = if backend == Backend::PORTABLE { 4 } else { 1 };
+        self.info().cost * 1000 * slowdown
     }
 
     fn spellings(self) -> impl Iterator<Item = String> {
@@ -86,7 +94,8 @@ pub struct AlgorithmInfo {
     pub known_attacks: &'static str,
     /// Whose bytes this implementation matches.
     pub compatibility: &'static str,
-    /// Rough microseconds per batched AVX2 decapsulation, at least 1: a unit for counting work.
+    /// The price of one operation in units of work, at least 1. Policies set budgets in these
+    /// units, so a price never changes, even when the algorithm gets faster.
     pub cost: u32,
 }
 
