@@ -7,9 +7,10 @@ use kemd_core::{Algorithm, Backend};
 use kemd_hsm_driver::{Driver, KeyId, Keyring, RecoveryKey, SoftwareDriver, WrappedKey};
 use kemd_proto::v1;
 
-use crate::access::{Identity, Policy, Right};
+use crate::access::{Policy, Right};
 use crate::backup::BackupReader;
-use crate::server::parse_body;
+use crate::front::parse_body;
+use crate::model::identity::Identity;
 
 /// A policy gives nothing to a caller that it cannot be naming.
 pub fn policy(bytes: &[u8]) {

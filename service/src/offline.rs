@@ -7,13 +7,13 @@ use kemd_hsm_driver::{Keyring, MasterKeyFile, MasterKeyId, RecoveryKey};
 
 pub use crate::backup::BackupSummary;
 use crate::backup::read_backup;
-use crate::data_dir::DataDir;
-use crate::files;
-use crate::hardware::Hardware;
-pub use crate::local_ca::LocalCa;
-use crate::master_keys::MasterKeys;
-pub use crate::settings::Installation;
-use crate::settings::Settings;
+use crate::daemon::hardware::Hardware;
+use crate::daemon::master_keys::MasterKeys;
+use crate::install::data_dir::DataDir;
+use crate::install::files;
+pub use crate::install::local_ca::LocalCa;
+pub use crate::install::settings::Installation;
+use crate::install::settings::Settings;
 
 impl Installation {
     /// The CA that the server made for itself.

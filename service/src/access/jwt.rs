@@ -12,11 +12,12 @@ use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
 use quick_cache::sync::Cache;
 use serde::Deserialize;
 
-use super::{Caller, Identity};
-use crate::clock::Time;
-use crate::error::{Error, Reason, Result};
-use crate::reload::Watched;
-use crate::{files, settings};
+use super::Caller;
+use crate::install::reload::Watched;
+use crate::install::{files, settings};
+use crate::model::error::{Error, Reason, Result};
+use crate::model::identity::Identity;
+use crate::model::time::Time;
 
 pub(super) struct TokenVerifier {
     keys: Vec<SigningKey>,

@@ -3,7 +3,6 @@
 mod identity;
 mod jwt;
 mod policy;
-mod rate;
 mod tls;
 
 use std::net::SocketAddr;
@@ -12,16 +11,17 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustls::pki_types::CertificateDer;
 
-pub(crate) use self::identity::{Caller, Identity};
+pub(crate) use self::identity::Caller;
 use self::jwt::TokenVerifier;
 pub(crate) use self::policy::{Permissions, Policy, Right};
 use self::tls::{ClientTrust, ServerCertificate};
-use crate::clock::Time;
-use crate::data_dir::DataDir;
-use crate::error::{Reason, Result};
-use crate::files;
-use crate::reload::{Reload, Watched};
-use crate::settings::Settings;
+use crate::install::data_dir::DataDir;
+use crate::install::files;
+use crate::install::reload::{Reload, Watched};
+use crate::install::settings::Settings;
+use crate::model::error::{Reason, Result};
+use crate::model::identity::Identity;
+use crate::model::time::Time;
 
 /// The certificates, token keys and policy in force. Each follows its files.
 pub(crate) struct Access {

@@ -10,12 +10,12 @@ use quick_cache::sync::Cache;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 
-use super::Identity;
-use super::rate::RateLimit;
-use crate::echo::quoted;
-use crate::settings::Size;
+use crate::install::settings::Size;
+use crate::limits::RateLimit;
+use crate::model::identity::Identity;
+use crate::model::quoting::quoted;
+use crate::model::words::words;
 use crate::store::Holdings;
-use crate::words::words;
 
 words! {
     enum Right, "right" {

@@ -15,12 +15,12 @@ use rustls::sign::CertifiedKey;
 use rustls::{RootCertStore, ServerConfig};
 use x509_parser::prelude::{FromDer, X509Certificate};
 
-use super::{Caller, Identity};
-use crate::clock::Time;
-use crate::data_dir::TlsFiles;
-use crate::error::{Reason, Result};
-use crate::files;
-use crate::reload::Watched;
+use super::Caller;
+use crate::install::data_dir::TlsFiles;
+use crate::install::files;
+use crate::install::reload::Watched;
+use crate::model::error::{Reason, Result};
+use crate::model::time::Time;
 
 pub(super) struct ServerCertificate {
     key: Arc<CertifiedKey>,
@@ -97,7 +97,7 @@ impl ClientTrust {
         let expires = first_expiry(intermediates.iter().chain([leaf]))
             .ok_or_else(|| refuse(&"it is malformed"))?;
         Ok(Caller {
-            identity: Identity::of_certificate(leaf)?,
+            identity: super::identity::of_certificate(leaf)?,
             expires,
         })
     }

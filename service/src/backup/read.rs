@@ -9,8 +9,8 @@ use kemd_hsm_driver::{BACKUP_HEADER_LEN, Keyring, RecoveryKey};
 use prost::Message;
 
 use super::{Content, Entry, Key, MAX_ENTRY_LEN, Version};
-use crate::clock::Time;
 use crate::keys::{Stored, StoredKey, StoredVersion};
+use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};
 
 pub(crate) struct BackupReader<R> {

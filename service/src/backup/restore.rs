@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use kemd_hsm_driver::{Keyring, RecoveryKey};
 
 use super::{BackupReader, Item};
-use crate::files;
+use crate::install::files;
 use crate::keys::{State, Stored};
 use crate::store::{Holdings, Writer};
 

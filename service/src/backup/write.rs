@@ -7,9 +7,9 @@ use kemd_hsm_driver::{BackupRecipient, Keyring, MasterKey};
 use prost::Message;
 
 use super::{Content, Entry, Key, Version};
-use crate::clock::Time;
-use crate::error::Result;
 use crate::keys::{Stored, StoredKey, StoredVersion};
+use crate::model::error::Result;
+use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};
 
 pub(crate) struct BackupWriter {

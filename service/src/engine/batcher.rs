@@ -17,9 +17,9 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
 use super::fair_queue::FairQueue;
-use crate::access::Identity;
-use crate::budget::{Budget, Reservation};
-use crate::error::{Error, Reason, Result};
+use crate::limits::{Budget, Reservation};
+use crate::model::error::{Error, Reason, Result};
+use crate::model::identity::Identity;
 use crate::telemetry::LaneMetrics;
 
 pub(crate) struct Lane {

@@ -17,10 +17,10 @@ use prometheus_client::metrics::counter::Counter;
 
 pub(crate) use self::batcher::{Lane, Ticket};
 use self::batcher::{Pending, Resident};
-use crate::error::{Reason, Result};
-use crate::settings::Settings;
+use crate::install::settings::Settings;
+use crate::model::error::{Reason, Result};
+use crate::model::words::words;
 use crate::telemetry::Metrics;
-use crate::words::words;
 
 words! {
     /// Where a key is used. Only `auto` moves: from the card to software.

@@ -12,7 +12,7 @@ use kemd_hsm_driver::{
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::*;
-use crate::access::Identity;
+use crate::model::identity::Identity;
 
 #[tokio::test]
 async fn a_lone_item_goes_at_once_and_those_behind_it_are_merged() {

@@ -23,8 +23,8 @@ use super::{
 };
 use crate::access::Permissions;
 use crate::engine::{Engine, Placed};
-use crate::error::{Error, Reason, Result};
-use crate::settings::Settings;
+use crate::install::settings::Settings;
+use crate::model::error::{Error, Reason, Result};
 use crate::store::Head;
 
 pub(crate) struct Cache {

@@ -9,11 +9,11 @@ use kemd_hsm_driver::{Keyring, MasterKey};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
 use crate::engine::Placement;
-use crate::error::{Reason, Result};
+use crate::model::error::{Reason, Result};
+use crate::model::time::Time;
+use crate::model::words::words;
 use crate::store::Signed;
-use crate::words::words;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

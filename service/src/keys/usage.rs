@@ -7,7 +7,7 @@ use kemd_formats::KeyName;
 use parking_lot::Mutex;
 
 use super::KeyRecord;
-use crate::clock::Time;
+use crate::model::time::Time;
 use crate::store::{Store, Usage};
 
 #[derive(Default)]

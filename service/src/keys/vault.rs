@@ -7,9 +7,9 @@ use kemd_formats::{Fingerprint, KeyName};
 use kemd_hsm_driver::{KeyId, Keyring, MasterKey, WrappedKey};
 
 use super::{KeyRecord, Record, State, VersionRecord};
-use crate::clock::Time;
-use crate::echo::quoted;
-use crate::error::{Error, Reason, Result};
+use crate::model::error::{Error, Reason, Result};
+use crate::model::quoting::quoted;
+use crate::model::time::Time;
 use crate::store::{Change, Event, Holdings, KeyRow, Signed, Store, WrappedRow};
 
 pub(crate) struct Vault {

@@ -14,8 +14,8 @@ use sqlx::{ConnectOptions, Row};
 use tokio::sync::{Mutex, Notify};
 
 use super::{Store, within};
-use crate::error::Result;
-use crate::{files, settings};
+use crate::install::{files, settings};
+use crate::model::error::Result;
 
 /// Where the store is. A URL may hold a password, so this has no `Debug`.
 #[derive(Clone)]

@@ -23,7 +23,7 @@ pub(crate) use self::connect::Location;
 pub(crate) use self::read::Reader;
 pub(crate) use self::rows::{Event, Head, Holdings, KeyRow, Signed, Usage, VersionRow, WrappedRow};
 pub(crate) use self::write::{Change, Writer};
-use crate::error::{Error, Reason, Result};
+use crate::model::error::{Error, Reason, Result};
 
 pub(crate) struct Store {
     location: Location,

@@ -7,8 +7,8 @@ use sqlx::query::Query;
 use sqlx::{Any, AnyPool, Row, Transaction, query};
 
 use super::{Event, Head, KeyRow, Location, Store, VersionRow, WrappedRow, rows, within};
-use crate::clock::Time;
-use crate::error::Result;
+use crate::model::error::Result;
+use crate::model::time::Time;
 
 /// Reads the latest state, or one unchanging snapshot.
 pub(crate) struct Reader {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use crate::clock::Time;
+use crate::model::time::Time;
 
 /// The state of the store as a whole.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use sqlx::{AssertSqlSafe, Row};
 
 use super::{Head, Location, Store, rows, within};
-use crate::error::Result;
+use crate::model::error::Result;
 
 /// Migration `n` leads from schema version `n` to `n + 1`. A released one is never edited.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];

@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use super::*;
-use crate::clock::Time;
-use crate::settings;
+use crate::install::settings;
+use crate::model::time::Time;
 
 macro_rules! on_both {
     ($($case:ident),*) => {

@@ -6,8 +6,8 @@ use sqlx::{Any, Row, Transaction, query};
 use tokio::sync::MutexGuard;
 
 use super::{Event, Holdings, KeyRow, Location, Store, Usage, WrappedRow, rows, within};
-use crate::clock::Time;
-use crate::error::{Reason, Result};
+use crate::model::error::{Reason, Result};
+use crate::model::time::Time;
 
 /// One change to a key, made whole or not at all.
 #[derive(Clone)]

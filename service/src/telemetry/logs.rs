@@ -6,7 +6,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::settings::{Log, LogFormat, LogLevel};
+use crate::install::settings::{Log, LogFormat, LogLevel};
 
 pub(crate) fn start(settings: &Log) {
     let level = match settings.level {

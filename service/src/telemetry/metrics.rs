@@ -11,7 +11,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use super::{Outcome, Report, Subject, outcome_name};
-use crate::error::Reason;
+use crate::model::error::Reason;
 
 type By<const N: usize, M> = Family<[(&'static str, &'static str); N], M, fn() -> M>;
 type ByDevice<M> = Family<DeviceLabels, M>;

@@ -18,9 +18,9 @@ use self::audit::Audit;
 pub(crate) use self::metrics::{LaneMetrics, Metrics};
 pub(crate) use self::traces::TraceParent;
 use self::traces::Traces;
-use crate::access::Identity;
-use crate::error::Reason;
-use crate::settings::Settings;
+use crate::install::settings::Settings;
+use crate::model::error::Reason;
+use crate::model::identity::Identity;
 
 pub(crate) struct Telemetry {
     pub(crate) audit: Audit,

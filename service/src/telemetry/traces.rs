@@ -13,7 +13,7 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::{Sampler, SdkTracer, SdkTracerProvider};
 
 use super::{Report, outcome_name};
-use crate::settings;
+use crate::install::settings;
 
 pub(super) struct Traces {
     provider: SdkTracerProvider,

@@ -14,8 +14,8 @@ use serde::{Serialize, Serializer};
 
 use self::sink::Sink;
 use super::{Report, outcome_name};
-use crate::error::{Reason, Result};
-use crate::settings::{Settings, WhenStalled};
+use crate::install::settings::{Settings, WhenStalled};
+use crate::model::error::{Reason, Result};
 
 pub(crate) struct Audit(Option<Arc<Log>>);
 

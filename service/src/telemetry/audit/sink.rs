@@ -7,9 +7,9 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::data_dir::DataDir;
-use crate::files;
-use crate::settings::{AuditSink, Settings};
+use crate::install::data_dir::DataDir;
+use crate::install::files;
+use crate::install::settings::{AuditSink, Settings};
 
 pub(super) enum Sink {
     Stdout,

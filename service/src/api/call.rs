@@ -1,0 +1,304 @@
+//! One call, from admission to its report: who made it, what it may touch, and what it used.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use http::HeaderValue;
+use kemd_formats::KeyName;
+use parking_lot::Mutex;
+
+use super::{App, Kind, Operation};
+use crate::access::{Caller, Permissions, Right, Session};
+use crate::engine::Ticket;
+use crate::keys::Lookup;
+use crate::limits::Reservation;
+use crate::model::error::{Error, Reason, Result};
+use crate::model::identity::Identity;
+use crate::telemetry::{Outcome, Report, Subject, Tally, Telemetry, TraceParent};
+
+/// What the transport knows of a call before its body.
+#[derive(Clone)]
+pub(crate) struct Arrival {
+    pub(crate) operation: Operation,
+    pub(crate) protocol: &'static str,
+    pub(crate) request_id: HeaderValue,
+    pub(crate) trace_parent: TraceParent,
+    pub(crate) session: Arc<Session>,
+    pub(crate) authorization: Option<HeaderValue>,
+    pub(crate) started: Instant,
+    pub(crate) deadline: Instant,
+}
+
+/// An admitted call. It is reported exactly once: when it is settled, or else when it is dropped.
+pub(crate) struct Call {
+    pub(crate) arrival: Arrival,
+    pub(super) caller: Arc<Caller>,
+    pub(super) permissions: Arc<Permissions>,
+    memory: Mutex<Reservation<Identity>>,
+    /// `None` once reported.
+    notes: Mutex<Option<Notes>>,
+    telemetry: Arc<Telemetry>,
+}
+
+#[derive(Default)]
+struct Notes {
+    subject: Subject,
+    dry_run: bool,
+    tallies: Vec<Tally>,
+}
+
+impl App {
+    /// Identifies the caller and makes room for the call. A refusal has been reported.
+    pub(crate) fn admit(&self, arrival: Arrival) -> Result<Call> {
+        let refuse = |caller: Option<&Identity>, error: &Error| {
+            arrival.report(&self.telemetry, caller, Notes::default(), Err(error.reason))
+        };
+        self.telemetry
+            .audit
+            .admit()
+            .inspect_err(|error| refuse(None, error))?;
+        let authorization = arrival.authorization.as_ref().map(HeaderValue::as_bytes);
+        let caller = self
+            .access
+            .authenticate(&arrival.session, authorization)
+            .inspect_err(|error| refuse(None, error))?;
+        let memory = self
+            .memory
+            .reserve(&caller.identity, CALL_OVERHEAD)
+            .ok_or_else(out_of_memory);
+        let memory = memory.inspect_err(|error| refuse(Some(&caller.identity), error))?;
+
+        let call = Call {
+            permissions: self.access.permissions(&caller.identity),
+            caller,
+            arrival,
+            memory: Mutex::new(memory),
+            notes: Mutex::new(Some(Notes::default())),
+            telemetry: self.telemetry.clone(),
+        };
+        let operation = call.arrival.operation;
+        let checks = || {
+            if operation.right().is_some_and(Right::is_global) {
+                call.require_right()?;
+            }
+            if operation.kind() == Kind::Data {
+                Ok(())
+            } else {
+                call.spend(CONTROL_WORK)
+            }
+        };
+        checks().inspect_err(|error| call.settle(Err(error.reason)))?;
+        Ok(call)
+    }
+}
+
+impl Call {
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.caller.identity
+    }
+
+    /// Counts memory against the caller's share, until the reply has been sent.
+    pub(crate) fn hold(&self, bytes: usize) -> Result<()> {
+        if self.memory.lock().grow(bytes as u64) {
+            Ok(())
+        } else {
+            Err(out_of_memory())
+        }
+    }
+
+    /// Gives up on `work` at the call's deadline.
+    pub(crate) async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let late = |_| {
+            Reason::DeadlineExceeded.because("the deadline passed before the call was answered")
+        };
+        tokio::time::timeout_at(self.arrival.deadline.into(), work)
+            .await
+            .map_err(late)?
+    }
+
+    pub(crate) fn settle(&self, outcome: Outcome) {
+        let notes = self.notes.lock().take();
+        if let Some(notes) = notes {
+            self.arrival
+                .report(&self.telemetry, Some(self.identity()), notes, outcome);
+        }
+    }
+
+    /// Settles the call by its result, and passes that on.
+    pub(crate) fn settled<T>(&self, result: Result<T>) -> Result<T> {
+        self.settle(outcome_of(&result));
+        result
+    }
+
+    /// The key that the call names, if the caller has the call's right on it. The answer does not
+    /// depend on whether the key exists.
+    pub(super) fn key(&self, name: &str) -> Result<KeyName> {
+        let name = parse_key_name(name)?;
+        self.note(|notes| notes.subject.key = Some(name.clone()));
+        self.authorize(&name)?;
+        Ok(name)
+    }
+
+    /// As [`key`](Self::key), for a call that must also name a version.
+    pub(super) fn key_version(&self, name: &str, version: u32) -> Result<KeyName> {
+        self.note(|notes| notes.subject.version = Some(version).filter(|&version| version > 0));
+        let name = self.key(name)?;
+        require_version(version)?;
+        Ok(name)
+    }
+
+    pub(super) fn authorize(&self, name: &KeyName) -> Result<()> {
+        match self.arrival.operation.right() {
+            Some(right) if !self.permissions.allows(right, name) => {
+                Err(self.denied(format_args!("{right} right on key {name}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For calls that name no key: the caller must have the call's right on at least one.
+    pub(super) fn require_right(&self) -> Result<()> {
+        match self.arrival.operation.right() {
+            Some(right) if !self.permissions.has(right) => {
+                Err(self.denied(format_args!("{right} right")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts work against the caller's rate limit.
+    pub(super) fn spend(&self, work: u64) -> Result<()> {
+        let Some(rate) = &self.permissions.rate else {
+            return Ok(());
+        };
+        rate.spend(work, Instant::now()).map_err(|wait| {
+            let message = format!(
+                "{} is past its limit of {} units of work a second; slow down",
+                self.identity(),
+                rate.per_second()
+            );
+            Reason::RateLimited.because(message).retry_after(wait)
+        })
+    }
+
+    pub(super) fn ticket(&self) -> Ticket {
+        Ticket {
+            caller: self.identity().clone(),
+            deadline: self.arrival.deadline,
+        }
+    }
+
+    pub(super) fn lookup(&self) -> Lookup<'_> {
+        Lookup {
+            since: self.arrival.started,
+            permissions: &self.permissions,
+        }
+    }
+
+    pub(super) fn note_version(&self, version: u32, algorithm: kemd_core::Algorithm) {
+        self.note(|notes| {
+            (notes.subject.version, notes.subject.algorithm) = (Some(version), Some(algorithm))
+        });
+    }
+
+    pub(super) fn note_dry_run(&self, dry_run: bool) {
+        self.note(|notes| notes.dry_run = dry_run);
+    }
+
+    /// Notes how each item fared.
+    pub(super) fn tally<'a>(&self, items: impl IntoIterator<Item = (&'a Subject, Outcome)>) {
+        self.note(|Notes { tallies, .. }| {
+            for (subject, outcome) in items {
+                match tallies
+                    .iter_mut()
+                    .rfind(|tally| tally.outcome == outcome && tally.subject == *subject)
+                {
+                    Some(tally) => tally.items += 1,
+                    None => tallies.push(Tally {
+                        subject: subject.clone(),
+                        outcome,
+                        items: 1,
+                    }),
+                }
+            }
+        });
+    }
+
+    fn note(&self, write: impl FnOnce(&mut Notes)) {
+        if let Some(notes) = &mut *self.notes.lock() {
+            write(notes);
+        }
+    }
+
+    fn denied(&self, what: std::fmt::Arguments<'_>) -> Error {
+        Reason::PermissionDenied.because(format!(
+            "{} lacks the {what}; the policy must grant it",
+            self.identity()
+        ))
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        self.settle(Err(Reason::Cancelled));
+    }
+}
+
+impl Arrival {
+    fn report(
+        &self,
+        telemetry: &Telemetry,
+        caller: Option<&Identity>,
+        notes: Notes,
+        outcome: Outcome,
+    ) {
+        // A call can fail after its items were served, as a rewrap does when it cannot seal.
+        let mut tallies = notes.tallies;
+        let items_served = tallies.iter().all(|tally| tally.outcome.is_ok());
+        if tallies.is_empty() || (outcome.is_err() && items_served) {
+            tallies.push(Tally {
+                subject: notes.subject,
+                outcome,
+                items: 0,
+            });
+        }
+        telemetry.report(&Report {
+            operation: self.operation.name(),
+            protocol: self.protocol,
+            request_id: self.request_id.to_str().unwrap_or_default(),
+            peer: Some(self.session.peer),
+            caller,
+            trace_parent: &self.trace_parent,
+            duration: self.started.elapsed(),
+            outcome,
+            dry_run: notes.dry_run,
+            tallies: &tallies,
+        });
+    }
+}
+
+pub(super) fn outcome_of<T>(result: &Result<T>) -> Outcome {
+    result.as_ref().map(drop).map_err(|error| error.reason)
+}
+
+pub(super) fn parse_key_name(name: &str) -> Result<KeyName> {
+    name.parse()
+        .map_err(|error| Reason::InvalidKeyName.because(error))
+}
+
+pub(super) fn require_version(version: u32) -> Result<()> {
+    match version {
+        0 => Err(Reason::VersionRequired
+            .because("name the version, counting from 1; there is no \"latest\"")),
+        _ => Ok(()),
+    }
+}
+
+fn out_of_memory() -> Error {
+    Reason::Overloaded.because("you have too many bytes in flight; retry shortly")
+}
+
+/// The memory of a call's bookkeeping and of a small reply.
+const CALL_OVERHEAD: u64 = 8 << 10;
+/// What a call that uses no key counts as in a rate limit.
+const CONTROL_WORK: u64 = 10;

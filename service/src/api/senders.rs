@@ -1,0 +1,119 @@
+//! The calls that need only the public key.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use kemd_core::SystemRandom;
+use kemd_formats::keys::{PublicKeyFormat, encode_public_key};
+use kemd_proto::v1;
+
+use super::call::outcome_of;
+use super::decapsulate::require_purpose;
+use super::{App, Call, fields};
+use crate::keys::{LoadedVersion, Purpose};
+use crate::model::error::{Reason, Result};
+use crate::telemetry::Subject;
+
+impl App {
+    pub(crate) async fn get_public_key(
+        &self,
+        call: &Call,
+        request: v1::GetPublicKeyRequest,
+    ) -> Result<v1::PublicKey> {
+        let version = self
+            .version_to_send_to(call, &request.name, request.version)
+            .await?;
+        let format = fields::optional(&request.format)?.unwrap_or(PublicKeyFormat::Raw);
+        let (record, raw) = (&version.record, version.public_key.as_bytes());
+        // The message and its encoding, which may be base64.
+        call.hold(raw.len() * 5 / 2)?;
+        let public_key = encode_public_key(record.algorithm, raw, format)
+            .map_err(|error| Reason::InvalidArgument.because(error))?;
+        Ok(v1::PublicKey {
+            name: record.name.to_string(),
+            version: record.version,
+            algorithm: record.algorithm.name().into(),
+            public_key: public_key.into(),
+            fingerprint: record.fingerprint.to_string(),
+            format: format.name().into(),
+            cache_lifetime: Some(self.settings.keys.public_key_lifetime.0.into()),
+            purpose: version.key.purpose.name().into(),
+        })
+    }
+
+    pub(crate) async fn encapsulate(
+        &self,
+        call: &Call,
+        request: v1::EncapsulateRequest,
+    ) -> Result<v1::EncapsulateResponse> {
+        let version = self
+            .version_to_send_to(call, &request.name, request.version)
+            .await?;
+        require_purpose(&version.key, Purpose::Decapsulate)?;
+        let record = &version.record;
+        call.hold(record.algorithm.info().ciphertext_len * 5 / 2)?;
+
+        let result = self
+            .with_public_key(call, &version, |version| {
+                version.public_key.encapsulate(&mut SystemRandom)
+            })
+            .await;
+        let subject = Subject {
+            key: Some(record.name.clone()),
+            version: Some(record.version),
+            algorithm: Some(record.algorithm),
+            driver: Some(self.engine.software.name()),
+        };
+        call.tally([(&subject, outcome_of(&result))]);
+        let (ciphertext, secret) = result?;
+        Ok(v1::EncapsulateResponse {
+            version: record.version,
+            ciphertext: ciphertext.into(),
+            shared_secret: Bytes::from_owner(secret),
+            fingerprint: record.fingerprint.to_string(),
+        })
+    }
+
+    /// Runs one public-key operation on the software driver's workers, in the caller's turn.
+    pub(super) async fn with_public_key<
+        T: Send + 'static,
+        E: std::fmt::Display + Send + 'static,
+    >(
+        &self,
+        call: &Call,
+        version: &Arc<LoadedVersion>,
+        operation: impl FnOnce(&LoadedVersion) -> Result<T, E> + Send + 'static,
+    ) -> Result<T> {
+        let (version, work) = (version.clone(), version.record.algorithm.info().cost.into());
+        call.spend(work)?;
+        let result = self
+            .engine
+            .software
+            .run(&call.ticket(), work, move || operation(&version))
+            .await?;
+        result.map_err(|error| Reason::Internal.because(error))
+    }
+
+    async fn version_to_send_to(
+        &self,
+        call: &Call,
+        name: &str,
+        version: u32,
+    ) -> Result<Arc<LoadedVersion>> {
+        let name = if version == 0 {
+            call.key(name)?
+        } else {
+            call.key_version(name, version)?
+        };
+        let version = self
+            .cache
+            .version(
+                &name,
+                Some(version).filter(|&version| version > 0),
+                call.lookup(),
+            )
+            .await?;
+        call.note_version(version.record.version, version.record.algorithm);
+        Ok(version)
+    }
+}

@@ -1,0 +1,7 @@
+//! What an installation consists of: its settings, its data directory and the files in it.
+
+pub(crate) mod data_dir;
+pub(crate) mod files;
+pub(crate) mod local_ca;
+pub(crate) mod reload;
+pub(crate) mod settings;

@@ -1,0 +1,95 @@
+//! Durations and sizes as people write them: `"30s"`, `"1h 30m"`, `"256MiB"`.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use crate::model::quoting::quoted;
+
+/// At most ten years, so that adding one to the clock cannot overflow.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(try_from = "Written", into = "String")]
+pub(crate) struct Period(pub(crate) Duration);
+
+impl Period {
+    pub(super) const fn seconds(seconds: u64) -> Self {
+        Self(Duration::from_secs(seconds))
+    }
+
+    pub(super) const fn millis(millis: u64) -> Self {
+        Self(Duration::from_millis(millis))
+    }
+}
+
+impl TryFrom<Written> for Period {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let text = written.into_text();
+        // "M" is left alone: it means months.
+        let duration = humantime::parse_duration(&text)
+            .or_else(|_| humantime::parse_duration(&text.to_lowercase()));
+        match duration {
+            Ok(duration) if duration <= Duration::from_hours(10 * 366 * 24) => Ok(Self(duration)),
+            Ok(_) => Err(format!("{} is longer than ten years", quoted(&text))),
+            Err(_) => Err(format!(
+                "{} is not a duration with a unit, such as \"30s\" or \"5m\"",
+                quoted(&text)
+            )),
+        }
+    }
+}
+
+impl From<Period> for String {
+    fn from(period: Period) -> Self {
+        humantime::format_duration(period.0).to_string()
+    }
+}
+
+/// A number of bytes.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(try_from = "Written", into = "String")]
+pub(crate) struct Size(pub(crate) u64);
+
+impl Size {
+    pub(super) const fn mebibytes(count: u64) -> Self {
+        Self(count << 20)
+    }
+}
+
+impl TryFrom<Written> for Size {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let text = written.into_text();
+        let size = text.parse::<ByteSize>().map(|size| Self(size.0));
+        size.map_err(|_| format!("{} is not a size such as \"64MiB\"", quoted(&text)))
+    }
+}
+
+impl From<Size> for String {
+    fn from(size: Size) -> Self {
+        ByteSize(size.0)
+            .display()
+            .iec()
+            .to_string()
+            .replace(".0 ", "")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a quantity with its unit, in quotes")]
+enum Written {
+    Number(u64),
+    Text(String),
+}
+
+impl Written {
+    fn into_text(self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.trim().into(),
+        }
+    }
+}

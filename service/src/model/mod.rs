@@ -1,0 +1,7 @@
+//! The vocabulary of the service. Nothing here does I/O or knows another folder.
+
+pub(crate) mod error;
+pub(crate) mod identity;
+pub(crate) mod quoting;
+pub(crate) mod time;
+pub(crate) mod words;
