@@ -40,4 +40,13 @@ pub enum Error {
     /// The device failed or is out of service. The same request may succeed later.
     #[error("{0}")]
     Device(String),
+    /// The device works, but will never do this, as when a token forbids imports.
+    #[error("{0}")]
+    Refused(String),
+    /// The bytes offered for import are not a private key.
+    #[error("{0}")]
+    InvalidKey(String),
+    /// The operation needs something that the operator has not supplied.
+    #[error("{0}")]
+    NotConfigured(String),
 }

@@ -34,7 +34,7 @@ pub struct MasterKeyFile {
 }
 
 /// Boxed, so that a vector of them leaves no copy behind when it grows or shrinks.
-type Secret = Box<Zeroizing<[u8; SECRET_LEN]>>;
+pub(crate) type Secret = Box<Zeroizing<[u8; SECRET_LEN]>>;
 
 impl MasterKeyFile {
     /// Names a file. With a `protector`, every key is written encrypted by it.
@@ -112,6 +112,10 @@ impl MasterKeyFile {
     }
 
     fn secrets(&self) -> Result<Vec<Secret>, Error> {
+        self.parse(&self.contents()?)
+    }
+
+    pub(crate) fn contents(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
         let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_LEN + 1));
         File::open(&self.path)
             .and_then(|file| file.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut bytes))
@@ -119,14 +123,18 @@ impl MasterKeyFile {
         if bytes.len() > MAX_FILE_LEN {
             return Err(self.problem("it is larger than 16 KiB, so it is not a key file"));
         }
+        Ok(bytes)
+    }
+
+    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Vec<Secret>, Error> {
         // One bare key may be raw, or wrapped over several lines.
-        if let Ok(secret) = text::decode_binary(&bytes, &[SECRET_LEN]) {
+        if let Ok(secret) = text::decode_binary(bytes, &[SECRET_LEN]) {
             return Ok(vec![
                 to_secret(&secret).map_err(|error| self.problem(error))?,
             ]);
         }
 
-        let text = text::decode_text(&bytes).map_err(|_| self.problem(EXPECTED))?;
+        let text = text::decode_text(bytes).map_err(|_| self.problem(EXPECTED))?;
         let secrets: Vec<Secret> = (1..)
             .zip(text.lines().map(str::trim))
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))

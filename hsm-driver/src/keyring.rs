@@ -72,6 +72,21 @@ impl Keyring {
         target.wrap(key, contents, &secret)
     }
 
+    /// Whether one of the keys made this tag, whatever its header now says.
+    pub(crate) fn made_tag(&self, record: &[u8], tag: &[u8]) -> bool {
+        let keys = self.0.read().all.clone();
+        (keys.iter()).any(|key| key.verify(record, &key.with_own_prefix(tag)).is_ok())
+    }
+
+    /// Whether one of the keys made this blob, whatever its header now says.
+    pub(crate) fn made_blob(&self, wrapped: &WrappedKey) -> bool {
+        let (keys, mut mended) = (self.0.read().all.clone(), wrapped.clone());
+        keys.iter().any(|key| {
+            mended.blob = key.with_own_prefix(&wrapped.blob);
+            key.unwrap(&mended).is_ok()
+        })
+    }
+
     pub(crate) fn wrap_private_key(
         &self,
         id: &KeyId,

@@ -7,6 +7,8 @@
 pub mod card;
 #[doc(hidden)]
 pub mod conformance;
+#[doc(hidden)]
+pub mod custody;
 mod driver;
 mod error;
 mod handles;

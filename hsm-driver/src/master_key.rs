@@ -105,6 +105,11 @@ impl MasterKey {
         }
     }
 
+    /// A blob or tag, with the format and the id that this key would have given it.
+    pub(crate) fn with_own_prefix(&self, bytes: &[u8]) -> Vec<u8> {
+        [&self.prefix(), bytes.get(PREFIX_LEN..).unwrap_or_default()].concat()
+    }
+
     fn prefix(&self) -> Vec<u8> {
         [&[FORMAT][..], &self.id.0].concat()
     }
