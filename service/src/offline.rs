@@ -63,7 +63,7 @@ impl Installation {
         let restore = async {
             let mut writer = vault
                 .store
-                .write(&vault.keyring.active().id().to_string())
+                .write(&vault.keyring.active().id().to_string(), "restore")
                 .await?;
             ensure!(
                 writer.is_empty().await?,

@@ -13,7 +13,7 @@ use crate::keys::{Edit, KeyRecord, StoredKey};
 use crate::model::error::{Reason, Result};
 use crate::model::identity::Identity;
 use crate::model::time::{self, Time};
-use crate::store::Event;
+use crate::store::{Event, History};
 
 /// Who is making a change, and how.
 pub(super) struct Author<'a> {
@@ -107,7 +107,16 @@ impl App {
             .access
             .permissions(&Identity::from_record(&edit.key.record.owner))
             .quota;
-        let committed = self.vault.commit(&edit, quota, author.dry_run).await;
+        let action = edit.event.as_ref().map(|event| event.action.as_str());
+        let history = History {
+            exempt: matches!(action, Some("disable" | "schedule-destruction" | "destroy")),
+            ..History::capped(&self.settings.keys)
+        };
+        let caller = author.ticket.caller.to_string();
+        let committed = self
+            .vault
+            .commit(&edit, quota, history, &caller, author.dry_run)
+            .await;
         // Even after an error: a commit that timed out may have happened.
         self.cache
             .forget(std::slice::from_ref(&edit.key.record.name))

@@ -49,10 +49,10 @@ impl App {
 
     async fn catch_up(&self) -> Result<()> {
         let read = Instant::now();
-        let head = self.vault.store.read().head().await?;
+        let progress = self.vault.store.poll().await?;
         // A replica that lacks the active master key must still hear of disabled versions.
-        let followed = self.follow_master_key(&head).await;
-        self.cache.catch_up(&head, read).await?;
+        let followed = self.follow_master_key(&progress.head).await;
+        self.cache.catch_up(progress.changed, read).await;
         followed
     }
 

@@ -49,7 +49,11 @@ impl App {
                 _ => self.master_keys.add_key().await?,
             },
         };
-        let mut writer = self.vault.store.write(&head.master_key).await?;
+        let mut writer = self
+            .vault
+            .store
+            .write(&head.master_key, "master key rotation")
+            .await?;
         writer.set_master_key(&newest.to_string()).await?;
         writer.commit().await?;
         self.vault.keyring.activate(newest)?;

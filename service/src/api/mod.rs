@@ -71,10 +71,9 @@ impl App {
     ) -> anyhow::Result<Arc<Self>> {
         let telemetry = Arc::new(Telemetry::start(&settings)?);
         let engine = Arc::new(Engine::start(drivers, &settings, &telemetry.metrics)?);
-        let revision = vault.store.read().head().await?.revision;
         let vault = Arc::new(vault);
         let app = Arc::new(Self {
-            cache: Cache::new(vault.clone(), engine.clone(), revision, &settings),
+            cache: Cache::new(vault.clone(), engine.clone(), &settings),
             memory: Budget::new(settings.limits.buffer_size.0),
             settings,
             access,

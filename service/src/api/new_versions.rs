@@ -249,6 +249,7 @@ impl App {
                         StoredKey {
                             record: record.clone(),
                             revision: 0,
+                            tag: Vec::new(),
                         },
                         addition,
                         author,

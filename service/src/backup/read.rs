@@ -102,6 +102,7 @@ impl<R: BufRead> BackupReader<R> {
                     let key = stored.key(&KeyRow {
                         name,
                         revision: 0,
+                        master_key: String::new(),
                         signed: Signed { record, tag },
                     })?;
                     ensure!(
@@ -121,6 +122,7 @@ impl<R: BufRead> BackupReader<R> {
                     last_use,
                 })) => {
                     let row = WrappedRow {
+                        master_key: String::new(),
                         version,
                         signed: Signed { record, tag },
                         public_key,

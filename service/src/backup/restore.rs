@@ -58,7 +58,7 @@ pub(crate) async fn read_backup(
             (Item::Key(key), writer) => {
                 if let Some(writer) = writer {
                     writer
-                        .put_key(&key.seal(&master_key), key.record.next_rotation)
+                        .put_key(&key.seal(&master_key), &[], key.record.next_rotation)
                         .await?;
                     writer
                         .charge(

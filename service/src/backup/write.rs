@@ -50,6 +50,7 @@ impl BackupWriter {
             signed: Signed { record, tag },
             public_key,
             blob,
+            ..
         } = Stored(keyring).seal(version, &self.wrapping)?;
         let (use_count, last_use) = (usage.count, usage.last.map(|time| time.0));
         self.push(Content::Version(Version {

@@ -25,7 +25,7 @@ use crate::access::Permissions;
 use crate::engine::{Engine, Placed};
 use crate::install::settings::Settings;
 use crate::model::error::{Error, Reason, Result};
-use crate::store::Head;
+use crate::store::Changed;
 
 pub(crate) struct Cache {
     vault: Arc<Vault>,
@@ -35,8 +35,8 @@ pub(crate) struct Cache {
     locks: [Mutex<Option<Miss>>; LOCKS],
     lock_hasher: RandomState,
     loading: Semaphore,
-    /// The store's revision, and when it was seen: the entries were current then.
-    synced: parking_lot::Mutex<(i64, Instant)>,
+    /// When the entries were last known to be current.
+    synced: parking_lot::Mutex<Instant>,
     max_staleness: Duration,
 }
 
@@ -70,12 +70,7 @@ struct Miss {
 }
 
 impl Cache {
-    pub(crate) fn new(
-        vault: Arc<Vault>,
-        engine: Arc<Engine>,
-        revision: i64,
-        settings: &Settings,
-    ) -> Self {
+    pub(crate) fn new(vault: Arc<Vault>, engine: Arc<Engine>, settings: &Settings) -> Self {
         let capacity = settings.keys.cache_size.0;
         // One shard, because an entry must fit in its shard and some take tens of megabytes.
         let options = OptionsBuilder::new()
@@ -96,7 +91,7 @@ impl Cache {
             locks: std::array::from_fn(|_| Mutex::new(None)),
             lock_hasher: RandomState::new(),
             loading: Semaphore::new(MAX_LOADING),
-            synced: parking_lot::Mutex::new((revision, Instant::now())),
+            synced: parking_lot::Mutex::new(Instant::now()),
             max_staleness: settings.store.max_staleness.0,
         }
     }
@@ -134,31 +129,17 @@ impl Cache {
         self.entries.retain(|(name, _), _| !names.contains(name));
     }
 
-    /// Forgets the keys that changed up to `head`, which was read at `read`.
-    pub(crate) async fn catch_up(&self, head: &Head, read: Instant) -> Result<()> {
-        let (revision, _) = *self.synced.lock();
-        if head.revision != revision {
-            let changed = self
-                .vault
-                .store
-                .read()
-                .changed_since(revision, MAX_CHANGES)
-                .await?;
-            // A revision that went back means a database restored from an older copy.
-            if head.revision < revision || changed.len() == MAX_CHANGES as usize {
-                self.forget_all().await;
-            } else {
-                self.forget(
-                    &changed
-                        .iter()
-                        .filter_map(|name| name.parse().ok())
-                        .collect::<Vec<_>>(),
-                )
-                .await;
+    /// Forgets what a poll that began at `read` found changed.
+    pub(crate) async fn catch_up(&self, changed: Changed, read: Instant) {
+        match changed {
+            Changed::Keys(names) if names.is_empty() => {}
+            Changed::Keys(names) => {
+                let names: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
+                self.forget(&names).await;
             }
+            Changed::Many | Changed::Forked => self.forget_all().await,
         }
-        *self.synced.lock() = (head.revision, read);
-        Ok(())
+        *self.synced.lock() = read;
     }
 
     async fn forget_all(&self) {
@@ -169,7 +150,7 @@ impl Cache {
     }
 
     pub(crate) fn age(&self) -> Duration {
-        self.synced.lock().1.elapsed()
+        self.synced.lock().elapsed()
     }
 
     pub(crate) fn is_stale(&self) -> bool {
@@ -333,5 +314,4 @@ impl Weighter<(KeyName, u32), Entry> for ByMemory {
 
 const LOCKS: usize = 256;
 const MAX_LOADING: usize = 4;
-const MAX_CHANGES: u32 = 1000;
 const ENTRY_OVERHEAD: usize = 1024;

@@ -10,7 +10,7 @@ use super::{KeyRecord, Record, State, VersionRecord};
 use crate::model::error::{Error, Reason, Result};
 use crate::model::quoting::quoted;
 use crate::model::time::Time;
-use crate::store::{Change, Event, Holdings, KeyRow, Signed, Store, WrappedRow};
+use crate::store::{Change, Event, History, Holdings, KeyRow, Signed, Store, WrappedRow};
 
 pub(crate) struct Vault {
     pub(crate) store: Store,
@@ -22,6 +22,8 @@ pub(crate) struct StoredKey {
     pub(crate) record: KeyRecord,
     /// The revision that was read; 0 for a key not yet stored.
     pub(crate) revision: i64,
+    /// The tag that was read; empty for a key not yet stored.
+    pub(crate) tag: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -75,7 +77,14 @@ impl Vault {
     }
 
     /// Makes the edit durable, or only tries it. It is a `Conflict` if the key changed after it was read.
-    pub(crate) async fn commit(&self, edit: &Edit, quota: Holdings, dry_run: bool) -> Result<()> {
+    pub(crate) async fn commit(
+        &self,
+        edit: &Edit,
+        quota: Holdings,
+        history: History,
+        caller: &str,
+        dry_run: bool,
+    ) -> Result<()> {
         let master_key = self.keyring.active();
         let stored = Stored(&self.keyring);
         let version = edit
@@ -84,6 +93,8 @@ impl Vault {
             .map(|version| Ok::<_, Error>((stored.seal(version, &master_key)?, version.due())));
         let change = Change {
             key: edit.key.seal(&master_key),
+            replaces: edit.key.tag.clone(),
+            history,
             key_due: edit.key.record.next_rotation,
             version: version.transpose()?,
             event: edit.event.clone(),
@@ -91,7 +102,10 @@ impl Vault {
             gain: edit.gain,
             quota,
         };
-        let mut writer = self.store.write(&master_key.id().to_string()).await?;
+        let mut writer = self
+            .store
+            .write(&master_key.id().to_string(), caller)
+            .await?;
         writer.apply(&change).await?;
         if dry_run {
             Ok(())
@@ -118,6 +132,7 @@ impl Stored<'_> {
         Ok(StoredKey {
             record,
             revision: row.revision,
+            tag: row.signed.tag.clone(),
         })
     }
 
@@ -190,6 +205,7 @@ impl Stored<'_> {
         };
         Ok(WrappedRow {
             version: record.version,
+            master_key: target.id().to_string(),
             signed: record.sign(target),
             public_key,
             blob,
@@ -202,6 +218,7 @@ impl StoredKey {
         KeyRow {
             name: self.record.name.to_string(),
             revision: self.revision,
+            master_key: master_key.id().to_string(),
             signed: self.record.sign(master_key),
         }
     }

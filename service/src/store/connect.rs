@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::postgres::PgListener;
 use sqlx::{ConnectOptions, Row};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Notify;
 
 use super::{Store, within};
 use crate::install::{files, settings};
@@ -121,7 +121,9 @@ impl Store {
             location,
             pool,
             timeout: settings.timeout.0,
-            writing: Mutex::new(()),
+            turns: Default::default(),
+            seen: Default::default(),
+            full: Default::default(),
         })
     }
 
@@ -152,7 +154,7 @@ impl Store {
         let Location::Sqlite(_) = self.location else {
             return Ok(true);
         };
-        let _writing = self.writing.lock().await;
+        let _writing = self.turns.take("scrubbing").await;
         let checkpoint = async {
             // Waiting for readers would hold up every write.
             let sql = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 5000";

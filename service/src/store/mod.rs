@@ -7,22 +7,24 @@
 //! learns what changed by asking for the keys whose revision is above the last one it saw.
 
 mod connect;
+mod follow;
 mod read;
 mod rows;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod write;
 
 use std::time::Duration;
 
 use sqlx::AnyPool;
-use tokio::sync::Mutex;
 
 pub(crate) use self::connect::Location;
-pub(crate) use self::read::Reader;
+pub(crate) use self::follow::{Changed, Progress};
+pub(crate) use self::read::{Names, Reader};
 pub(crate) use self::rows::{Event, Head, Holdings, KeyRow, Signed, Usage, VersionRow, WrappedRow};
-pub(crate) use self::write::{Change, Writer};
+pub(crate) use self::write::{Change, History, Writer};
 use crate::model::error::{Error, Reason, Result};
 
 pub(crate) struct Store {
@@ -30,7 +32,9 @@ pub(crate) struct Store {
     pool: AnyPool,
     timeout: Duration,
     /// Writes queue for the head row anyway. Waiting here leaves the pool free for reads.
-    writing: Mutex<()>,
+    turns: turns::Turns,
+    seen: parking_lot::Mutex<i64>,
+    full: std::sync::atomic::AtomicBool,
 }
 
 impl Store {
@@ -39,6 +43,11 @@ impl Store {
             Location::Sqlite(_) => "sqlite",
             Location::Postgres(_) => "postgresql",
         }
+    }
+
+    /// Whether a write has failed for lack of space, and none has succeeded since.
+    pub(crate) fn is_full(&self) -> bool {
+        self.full.load(std::sync::atomic::Ordering::Relaxed)
     }
 
     pub(crate) async fn close(&self) {

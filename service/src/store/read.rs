@@ -21,6 +21,13 @@ enum Source {
     Snapshot(Transaction<'static, Any>),
 }
 
+/// One name, or all that start alike.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Names<'a> {
+    Exact(&'a str),
+    Prefix(&'a str),
+}
+
 impl Store {
     pub(crate) fn read(&self) -> Reader {
         Reader {
@@ -58,7 +65,7 @@ impl Reader {
     }
 
     pub(crate) async fn key(&mut self, name: &str) -> Result<Option<KeyRow>> {
-        let sql = "SELECT name, revision, record, tag FROM keys WHERE name = $1";
+        let sql = "SELECT name, revision, master_key, record, tag FROM keys WHERE name = $1";
         Ok(self.fetch(query(sql).bind(name), rows::key).await?.pop())
     }
 
@@ -71,10 +78,48 @@ impl Reader {
     ) -> Result<Vec<KeyRow>> {
         // One range for the index. In a name, no character sorts before '!' or after '~'.
         let (from, to) = (format!("{after}!").max(prefix.into()), format!("{prefix}~"));
-        let sql = "SELECT name, revision, record, tag FROM keys WHERE name >= $1 AND name < $2 ORDER BY name LIMIT $3";
+        let sql = "SELECT name, revision, master_key, record, tag FROM keys WHERE name >= $1 AND name < $2 ORDER BY name LIMIT $3";
         self.fetch(
             query(sql).bind(from).bind(to).bind(i64::from(limit)),
             rows::key,
+        )
+        .await
+    }
+
+    /// Up to `limit` keys in `ranges` that come after `after`, by name. The ranges must be sorted,
+    /// and must not overlap.
+    pub(crate) async fn keys_matching(
+        &mut self,
+        ranges: &[Names<'_>],
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<KeyRow>> {
+        let mut rows = Vec::new();
+        for range in ranges {
+            match *range {
+                _ if rows.len() >= limit as usize => break,
+                Names::Exact(name) if name > after => rows.extend(self.key(name).await?),
+                Names::Exact(_) => {}
+                Names::Prefix(prefix) => {
+                    rows.extend(self.keys(prefix, after, limit - rows.len() as u32).await?)
+                }
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The names after `after` of up to `limit` keys that are due later than `time`, by name.
+    pub(crate) async fn due_after(
+        &mut self,
+        time: Time,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<String>> {
+        let sql =
+            "SELECT name FROM keys WHERE due > 0 AND due > $1 AND name > $2 ORDER BY name LIMIT $3";
+        self.fetch(
+            query(sql).bind(time.0).bind(after).bind(i64::from(limit)),
+            |row| row.try_get("name"),
         )
         .await
     }
@@ -93,7 +138,7 @@ impl Reader {
         after: u32,
         limit: u32,
     ) -> Result<Vec<VersionRow>> {
-        let sql = "SELECT version, record, tag, COALESCE(use_count, 0) AS use_count, COALESCE(last_use, 0) AS last_use
+        let sql = "SELECT version, master_key, record, tag, COALESCE(use_count, 0) AS use_count, COALESCE(last_use, 0) AS last_use
                    FROM versions LEFT JOIN uses USING (name, version)
                    WHERE name = $1 AND version > $2 ORDER BY version LIMIT $3";
         self.fetch(
@@ -107,7 +152,7 @@ impl Reader {
     }
 
     pub(crate) async fn wrapped(&mut self, name: &str, version: u32) -> Result<Option<WrappedRow>> {
-        let sql = "SELECT version, record, tag, public_key, wrapped_key FROM versions WHERE name = $1 AND version = $2";
+        let sql = "SELECT version, master_key, record, tag, public_key, wrapped_key FROM versions WHERE name = $1 AND version = $2";
         Ok(self
             .fetch(
                 query(sql).bind(name).bind(i64::from(version)),

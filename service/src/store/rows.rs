@@ -27,12 +27,16 @@ pub(crate) struct KeyRow {
     pub(crate) name: String,
     /// That of the last write to the key or its versions; 0 for a key not yet stored.
     pub(crate) revision: i64,
+    /// The id of the master key that the row is filed under. A write puts the active one there.
+    pub(crate) master_key: String,
     pub(crate) signed: Signed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct VersionRow {
     pub(crate) version: u32,
+    /// The id of the master key that the row is filed under. A write puts the active one there.
+    pub(crate) master_key: String,
     pub(crate) signed: Signed,
     pub(crate) usage: Usage,
 }
@@ -41,6 +45,8 @@ pub(crate) struct VersionRow {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct WrappedRow {
     pub(crate) version: u32,
+    /// The id of the master key that the row is filed under. A write puts the active one there.
+    pub(crate) master_key: String,
     pub(crate) signed: Signed,
     pub(crate) public_key: Vec<u8>,
     pub(crate) blob: Vec<u8>,
@@ -92,6 +98,7 @@ pub(super) fn key(row: &AnyRow) -> sqlx::Result<KeyRow> {
     Ok(KeyRow {
         name: row.try_get("name")?,
         revision: row.try_get("revision")?,
+        master_key: row.try_get("master_key")?,
         signed: signed(row)?,
     })
 }
@@ -104,6 +111,7 @@ pub(super) fn version(row: &AnyRow) -> sqlx::Result<VersionRow> {
     };
     Ok(VersionRow {
         version: version_number(row)?,
+        master_key: row.try_get("master_key")?,
         signed: signed(row)?,
         usage,
     })
@@ -112,6 +120,7 @@ pub(super) fn version(row: &AnyRow) -> sqlx::Result<VersionRow> {
 pub(super) fn wrapped(row: &AnyRow) -> sqlx::Result<WrappedRow> {
     Ok(WrappedRow {
         version: version_number(row)?,
+        master_key: row.try_get("master_key")?,
         signed: signed(row)?,
         public_key: row.try_get("public_key")?,
         blob: row.try_get("wrapped_key")?,

@@ -52,7 +52,10 @@ impl Store {
             .await?;
             transaction.commit().await
         };
-        within(self.timeout.max(MIGRATION_TIMEOUT), migration).await
+        within(self.timeout.max(MIGRATION_TIMEOUT), migration).await?;
+        let head = self.read().head().await?;
+        *self.seen.lock() = head.revision;
+        Ok(())
     }
 
     async fn stored_head(

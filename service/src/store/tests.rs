@@ -70,7 +70,7 @@ async fn a_newer_schema_is_refused(location: Location) {
     for error in [
         store.inspect().await.err(),
         store.migrate(MASTER).await.err(),
-        store.write(MASTER).await.err(),
+        store.write(MASTER, "me").await.err(),
         store.read().head().await.err(),
     ] {
         assert!(error.unwrap().to_string().contains("schema is version 99"));
@@ -170,7 +170,7 @@ async fn a_refused_change_leaves_nothing(location: Location) {
 
 async fn a_write_under_a_retired_master_key_is_a_conflict(location: Location) {
     let store = open(location).await;
-    let mut writer = store.write(MASTER).await.unwrap();
+    let mut writer = store.write(MASTER, "me").await.unwrap();
     writer.set_master_key("next").await.unwrap();
     writer.commit().await.unwrap();
     assert_eq!(
@@ -225,7 +225,7 @@ async fn open(location: Location) -> Store {
 }
 
 async fn commit(store: &Store, change: &Change) -> Result<()> {
-    let mut writer = store.write(MASTER).await?;
+    let mut writer = store.write(MASTER, "me").await?;
     writer.apply(change).await?;
     writer.commit().await
 }
@@ -240,12 +240,20 @@ fn change(name: &str, revision: i64) -> Change {
         key: KeyRow {
             name: name.into(),
             revision,
+            master_key: MASTER.into(),
             signed: signed.clone(),
         },
+        replaces: if revision == 0 {
+            Vec::new()
+        } else {
+            signed.tag.clone()
+        },
+        history: History::capped(&Default::default()),
         key_due: None,
         version: Some((
             WrappedRow {
                 version: 1,
+                master_key: MASTER.into(),
                 signed,
                 public_key: vec![1],
                 blob: Vec::new(),

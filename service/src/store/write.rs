@@ -3,7 +3,6 @@
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
 use sqlx::{Any, Row, Transaction, query};
-use tokio::sync::MutexGuard;
 
 use super::{Event, Holdings, KeyRow, Location, Store, Usage, WrappedRow, rows, within};
 use crate::model::error::{Reason, Result};
@@ -12,15 +11,38 @@ use crate::model::time::Time;
 /// One change to a key, made whole or not at all.
 #[derive(Clone)]
 pub(crate) struct Change {
-    /// Written only if the stored key still has this row's revision.
+    /// Written only if the stored key still has this row's revision, and the tag `replaces`.
     pub(crate) key: KeyRow,
+    /// The tag that was read; empty for a new key. After a fork, a revision alone can come twice.
+    pub(crate) replaces: Vec<u8>,
     /// When the key next needs attention.
     pub(crate) key_due: Option<Time>,
     pub(crate) version: Option<(WrappedRow, Option<Time>)>,
     pub(crate) event: Option<Event>,
+    pub(crate) history: History,
     pub(crate) owner: String,
     pub(crate) gain: Holdings,
     pub(crate) quota: Holdings,
+}
+
+/// How long a key's history may grow.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct History {
+    pub(crate) max: u64,
+    /// Whether the oldest events make room, rather than the change being refused.
+    pub(crate) prune: bool,
+    /// Whether this change goes through even at the cap.
+    pub(crate) exempt: bool,
+}
+
+impl History {
+    pub(crate) fn capped(settings: &crate::install::settings::Keys) -> Self {
+        Self {
+            max: settings.max_history,
+            prune: settings.prune_history,
+            exempt: false,
+        }
+    }
 }
 
 /// A transaction that holds the head row. Dropping it undoes it.
@@ -29,14 +51,14 @@ pub(crate) struct Writer<'a> {
     transaction: Transaction<'static, Any>,
     master_key: String,
     revision: i64,
-    _writing: MutexGuard<'a, ()>,
+    _writing: super::turns::Turn<'a>,
 }
 
 impl Store {
     /// Begins to write records that are protected by `master_key`. It is a `Conflict` if that is no
     /// longer the active one, so no record can slip in behind a master key rotation.
-    pub(crate) async fn write(&self, master_key: &str) -> Result<Writer<'_>> {
-        let mut writer = self.begin().await?;
+    pub(crate) async fn write(&self, master_key: &str, caller: &str) -> Result<Writer<'_>> {
+        let mut writer = self.begin(caller).await?;
         let sql = "UPDATE head SET revision = revision + 1 RETURNING schema_version, revision, master_key";
         let head = writer.fetch(query(sql), rows::head).await?;
         match head {
@@ -51,7 +73,7 @@ impl Store {
 
     /// Adds to the use counts, and returns the new totals. No key's revision changes.
     pub(crate) async fn add_usage(&self, usage: &[(&str, u32, Usage)]) -> Result<Vec<u64>> {
-        let mut writer = self.begin().await?;
+        let mut writer = self.begin("use counts").await?;
         let mut totals = Vec::with_capacity(usage.len());
         for &(name, version, usage) in usage {
             totals.push(writer.add_usage(name, version, usage).await?);
@@ -60,8 +82,8 @@ impl Store {
         Ok(totals)
     }
 
-    async fn begin(&self) -> Result<Writer<'_>> {
-        let _writing = within(self.timeout, async { Ok(self.writing.lock().await) }).await?;
+    async fn begin(&self, caller: &str) -> Result<Writer<'_>> {
+        let _writing = within(self.timeout, async { Ok(self.turns.take(caller).await) }).await?;
         let transaction = within(
             self.timeout,
             self.pool.begin_with(self.location.begin_write()),
@@ -80,13 +102,15 @@ impl Store {
 impl Writer<'_> {
     pub(crate) async fn apply(&mut self, change: &Change) -> Result<()> {
         let name = &change.key.name;
-        self.put_key(&change.key, change.key_due).await?;
+        self.put_key(&change.key, &change.replaces, change.key_due)
+            .await?;
         self.charge(&change.owner, change.gain, change.quota)
             .await?;
         if let Some((version, due)) = &change.version {
             self.put_version(name, version, *due).await?;
         }
         if let Some(event) = &change.event {
+            self.make_room(name, change.history).await?;
             self.add_event(name, event).await?;
         }
         Ok(())
@@ -116,12 +140,17 @@ impl Writer<'_> {
     }
 
     /// Writes a key if its stored revision is still `key.revision`; otherwise it is a `Conflict`.
-    pub(crate) async fn put_key(&mut self, key: &KeyRow, due: Option<Time>) -> Result<()> {
+    pub(crate) async fn put_key(
+        &mut self,
+        key: &KeyRow,
+        replaces: &[u8],
+        due: Option<Time>,
+    ) -> Result<()> {
         let sql = if key.revision == 0 {
             "INSERT INTO keys (name, revision, master_key, due, record, tag)
-             SELECT $1, $2, $3, $4, $5, $6 WHERE $7 = 0 ON CONFLICT DO NOTHING"
+             SELECT $1, $2, $3, $4, $5, $6 WHERE $7 = 0 AND length($8) = 0 ON CONFLICT DO NOTHING"
         } else {
-            "UPDATE keys SET revision = $2, master_key = $3, due = $4, record = $5, tag = $6 WHERE name = $1 AND revision = $7"
+            "UPDATE keys SET revision = $2, master_key = $3, due = $4, record = $5, tag = $6 WHERE name = $1 AND revision = $7 AND tag = $8"
         };
         let query = query(sql)
             .bind(&key.name)
@@ -133,7 +162,8 @@ impl Writer<'_> {
                 query
                     .bind(&key.signed.record)
                     .bind(&key.signed.tag)
-                    .bind(key.revision),
+                    .bind(key.revision)
+                    .bind(replaces),
             )
             .await?
         {
@@ -193,7 +223,7 @@ impl Writer<'_> {
     ) -> Result<u64> {
         let sql = "INSERT INTO uses (name, version, use_count, last_use) VALUES ($1, $2, $3, $4)
                    ON CONFLICT (name, version) DO UPDATE SET use_count = uses.use_count + $3,
-                       last_use = CASE WHEN uses.last_use > $4 THEN uses.last_use ELSE $4 END
+                       last_use = CASE WHEN uses.last_use > $4 AND ($4 = 0 OR uses.last_use - $4 <= 86400000) THEN uses.last_use ELSE $4 END
                    RETURNING use_count";
         let count = i64::try_from(usage.count).unwrap_or(i64::MAX);
         let query = query(sql)
@@ -258,6 +288,21 @@ impl Writer<'_> {
                 );
                 return Err(Reason::QuotaExceeded.because(message));
             }
+        }
+        Ok(())
+    }
+
+    async fn make_room(&mut self, name: &str, history: History) -> Result<()> {
+        let count = query("SELECT COUNT(*) AS total FROM events WHERE name = $1").bind(name);
+        let count = self
+            .fetch(count, |row| rows::count(row, "total"))
+            .await?
+            .unwrap_or(0);
+        if count >= history.max && history.prune {
+            let sql = "DELETE FROM events WHERE name = $1 AND revision = (SELECT MIN(revision) FROM events WHERE name = $1 AND request_id = '')";
+            self.execute(query(sql).bind(name)).await?;
+        } else if count >= history.max && !history.exempt {
+            return Err(Reason::QuotaExceeded.because(format!("the history of {name} is full, at {count} events; raise keys.max_history or set keys.prune_history")));
         }
         Ok(())
     }

@@ -72,6 +72,8 @@ tables! {
         cache_size: Size = Size::mebibytes(256),
         public_key_lifetime: Period = Period::seconds(300),
         min_destroy_delay: Period = Period::seconds(24 * 3600),
+        max_history: u64 = 100_000,
+        prune_history: bool = false,
     }
     Backup {
         recipient: Option<PathBuf>,
@@ -157,6 +159,7 @@ impl Settings {
         } = self;
         let counts = [
             ("workers", self.workers.unwrap_or(1) as u64, 1..=1024),
+            ("keys.max_history", self.keys.max_history, 1..=1 << 40),
             ("store.connections", store.connections.into(), 2..=1024),
             ("audit.files", audit.files.into(), 1..=10_000),
             ("audit.file_size", audit.file_size.0, 1 << 10..=1 << 50),
