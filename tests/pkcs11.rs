@@ -11,7 +11,7 @@ use crate::harness::{Kemd, Sample, create, eventually, reason, rotate};
 #[tokio::test]
 #[ignore = "needs NSS"]
 async fn a_token_key_rotates_survives_a_crash_and_leaves_the_token_when_destroyed() {
-    let mut kemd = with_nss("KEM_NSS_MODULE").started();
+    let mut kemd = with_nss().started();
     let client = kemd.client().await;
     assert_eq!(
         kemd.ctl("key create orders --placement pkcs11")["placement"],
@@ -53,7 +53,7 @@ async fn a_token_key_rotates_survives_a_crash_and_leaves_the_token_when_destroye
 #[tokio::test]
 #[ignore = "needs NSS"]
 async fn refused_and_dry_requests_leave_nothing_on_the_token() {
-    let kemd = with_nss("KEM_NSS_MODULE").started();
+    let kemd = with_nss().started();
     let client = kemd.client().await;
     assert_eq!(
         create_on_token(&client, "hybrid", "x-wing").await,
@@ -68,7 +68,7 @@ async fn refused_and_dry_requests_leave_nothing_on_the_token() {
 #[tokio::test]
 #[ignore = "needs NSS"]
 async fn a_backup_names_the_keys_that_it_cannot_hold() {
-    let kemd = with_nss("KEM_NSS_MODULE");
+    let kemd = with_nss();
     let recipient = RecoveryKey::generate().unwrap().recipient().unwrap();
     let recipient = kemd.write("recipient.pem", recipient.to_pem());
     let kemd = kemd.with("backup.recipient", recipient).started();
@@ -81,9 +81,10 @@ async fn a_backup_names_the_keys_that_it_cannot_hold() {
 }
 
 #[tokio::test]
-#[ignore = "needs NSS, and strict_module.c built"]
+#[ignore = "needs NSS, and quirky_module.c built"]
 async fn a_token_that_withholds_secrets_stops_start_up_unless_it_holds_no_keys() {
-    let mut kemd = with_nss("KEM_STRICT_MODULE");
+    let mut kemd = with_quirky_module();
+    set_quirk(&kemd, "strict", true);
     assert!(
         kemd.try_start()
             .unwrap_err()
@@ -160,13 +161,27 @@ async fn a_rotation_moves_a_plain_master_key_onto_the_token() {
     assert_eq!(sample.outcome(&kemd.client().await).await, "OK");
 }
 
-fn with_nss(module_variable: &str) -> Kemd {
+pub fn with_quirky_module() -> Kemd {
+    let kemd = with_nss();
+    let copy = kemd.write("module.so", fs::read(module("KEM_QUIRKY_MODULE")).unwrap());
+    kemd.with("pkcs11.module", copy)
+}
+
+pub fn set_quirk(kemd: &Kemd, quirk: &str, is_on: bool) {
+    let marker = kemd.path(&format!("module.so.{quirk}"));
+    match is_on {
+        true => fs::write(marker, "").unwrap(),
+        false => fs::remove_file(marker).unwrap(),
+    }
+}
+
+pub fn with_nss() -> Kemd {
     let kemd = Kemd::new();
     let pin_file = kemd.write("pin", PIN);
     fs::create_dir(kemd.path("nss")).unwrap();
     certutil(&kemd, "-N");
     let parameters = format!("configdir='sql:{}'", kemd.path("nss").display());
-    kemd.with("pkcs11.module", module(module_variable))
+    kemd.with("pkcs11.module", module("KEM_NSS_MODULE"))
         .with("pkcs11.module_parameters", parameters)
         .with("pkcs11.token", "NSS Certificate DB")
         .with("pkcs11.pin_file", pin_file)

@@ -12,11 +12,15 @@ static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("KEM_FUZZ_TARGET").as_deref() {
         Ok("backup") => fuzzing::backup,
         Ok("envelope") => envelope,
+        #[cfg(target_os = "linux")]
+        Ok("frame") => kemd_hsm_driver::custody::process::fuzz_frame,
         Ok("json") => fuzzing::json,
         Ok("key") => key,
         Ok("policy") => fuzzing::policy,
         Ok("wrapped-key") => fuzzing::wrapped_key,
-        _ => panic!("set KEM_FUZZ_TARGET to backup, envelope, json, key, policy or wrapped-key"),
+        _ => panic!(
+            "set KEM_FUZZ_TARGET to backup, envelope, frame, json, key, policy or wrapped-key"
+        ),
     });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

@@ -1,8 +1,9 @@
 //! The table from handles to a driver's loaded keys.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::RwLock;
 
@@ -17,7 +18,8 @@ impl<K> HandleTable<K> {
 
     pub(crate) fn insert(&self, key: K) -> Handle {
         // One sequence for all drivers, so that a handle given to the wrong one finds nothing.
-        static NEXT: AtomicU64 = AtomicU64::new(1);
+        // It starts at random, and so does one from another process, or an earlier life of this one.
+        static NEXT: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(random_number()));
         let handle = Handle(NEXT.fetch_add(1, Ordering::Relaxed));
         self.0.write().insert(handle, Arc::new(key));
         handle
@@ -41,4 +43,9 @@ impl<K> HandleTable<K> {
     pub(crate) fn len(&self) -> usize {
         self.0.read().len()
     }
+}
+
+/// For names that must differ between processes. It is no secret.
+pub(crate) fn random_number() -> u64 {
+    RandomState::new().hash_one(())
 }

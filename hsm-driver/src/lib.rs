@@ -18,6 +18,7 @@ mod master_key;
 pub mod pkcs11;
 mod recovery;
 mod software;
+mod watchdog;
 
 pub use driver::{Capabilities, DeviceHealth, Driver, Handle, Item, KeyId, LoadedKey, WrappedKey};
 pub use error::Error;

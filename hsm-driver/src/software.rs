@@ -1,8 +1,8 @@
 //! The driver that runs the schemes on the host's processor.
 
 use std::num::NonZero;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::thread;
 
 use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret, SystemRandom};
@@ -31,12 +31,19 @@ impl SoftwareDriver {
             capabilities: Capabilities {
                 name: "software",
                 algorithms: Algorithm::ALL.to_vec(),
-                // This follows the container's CPU limit as well as the affinity mask.
-                workers: thread::available_parallelism().map_or(1, NonZero::get),
+                workers: Self::workers(),
             },
             keys: HandleTable::new(),
             decapsulations: AtomicU64::new(0),
         }
+    }
+
+    /// This follows the container's CPU limit as well as the affinity mask. The first answer is kept
+    /// for a process that can no longer read the limit's file.
+    pub(crate) fn workers() -> usize {
+        static WORKERS: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+        *WORKERS
     }
 }
 

@@ -55,6 +55,16 @@ impl CardDriver {
         devices: &[CardDevice],
         timeout: Duration,
     ) -> Result<Self, Error> {
+        Self::start(keyring, devices, timeout, false)
+    }
+
+    /// If the devices `were_there` before, one that is missing now starts out of service.
+    pub(crate) fn start(
+        keyring: Arc<Keyring>,
+        devices: &[CardDevice],
+        timeout: Duration,
+        were_there: bool,
+    ) -> Result<Self, Error> {
         if devices.is_empty() || timeout.is_zero() {
             let problem = "the card driver needs a device and a timeout above zero";
             return Err(Error::Configuration(problem.into()));
@@ -83,7 +93,7 @@ impl CardDriver {
                 answers: answers.clone(),
                 pool: driver.pool.clone(),
             };
-            let thread = worker.start()?;
+            let thread = worker.start(were_there)?;
             driver.threads.lock().push(thread);
         }
         Ok(driver)

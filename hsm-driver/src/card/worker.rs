@@ -26,10 +26,10 @@ pub(super) struct Worker {
 
 impl Worker {
     /// Makes the first attempt to bring the card up, then leaves it to a new thread.
-    pub(super) fn start(self) -> Result<JoinHandle<()>, Error> {
+    pub(super) fn start(self, was_there: bool) -> Result<JoinHandle<()>, Error> {
         let session = match self.bring_up(false) {
             Ok(session) => Some(session),
-            Err(fault) if fault.is_misconfiguration() => {
+            Err(fault) if fault.is_misconfiguration() && !was_there => {
                 let device = self.device.to_string();
                 return Err(Error::Configuration(format!("card {device:?}: {fault}")));
             }

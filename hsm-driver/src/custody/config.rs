@@ -8,7 +8,7 @@ use kemd_core::Backend;
 use serde::{Deserialize, Serialize};
 
 use crate::card::CardDevice;
-use crate::pkcs11::{Token, TokenConfig, TokenProtector};
+use crate::pkcs11::{RefusedPin, Token, TokenConfig, TokenProtector};
 use crate::{Error, KeyProtector};
 
 /// What custody is made from. It holds no key and no PIN.
@@ -65,6 +65,10 @@ pub struct TokenSettings {
 impl TokenSettings {
     /// Loads the module into this process, and logs in.
     pub fn open(&self) -> Result<Arc<Token>, Error> {
+        self.open_remembering(RefusedPin::default())
+    }
+
+    pub(super) fn open_remembering(&self, refused: RefusedPin) -> Result<Arc<Token>, Error> {
         let config = TokenConfig {
             module: self.module.clone(),
             module_parameters: self.module_parameters.clone(),
@@ -72,7 +76,7 @@ impl TokenSettings {
             pin_file: self.pin_file.clone(),
             sessions: self.sessions,
         };
-        Token::open(config).map_err(|error| {
+        Token::open_remembering(config, refused).map_err(|error| {
             Error::Configuration(format!("cannot open the PKCS#11 token: {error}"))
         })
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use kemd_core::{Algorithm, Backend, DecapsulationKey, Random, SharedSecret, SystemRandom};
+use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret};
 use parking_lot::Mutex;
 
 use super::config::Config;
@@ -13,6 +13,7 @@ use super::interface::{
     Backup, BackupSession, Custody, DriverKind, MasterKeyStatus, Protection, Target,
 };
 use crate::card::CardDriver;
+use crate::handles::random_number;
 use crate::pkcs11::{Pkcs11Driver, Token};
 use crate::{
     BackupRecipient, Capabilities, DeviceHealth, Driver, Error, Handle, Item, KeyId, Keyring,
@@ -48,9 +49,8 @@ impl LocalCustody {
         let mut custody = Self::with_files(Box::new(files), config.backend)?;
         if !cards.is_empty() {
             // The driver tests each card itself, and keeps one that fails out of service.
-            let card = CardDriver::open(custody.keyring.clone(), &cards, config.card_timeout)?;
-            let card = custody.card.insert(Arc::new(card)).clone();
-            custody.add(DriverKind::Card, card);
+            let keyring = custody.keyring.clone();
+            custody.add_cards(CardDriver::open(keyring, &cards, config.card_timeout)?);
         }
         if let Some(token) = token {
             custody.add_token(token)?;
@@ -93,6 +93,11 @@ impl LocalCustody {
         custody.files = Some(files);
         self_test(custody.driver(DriverKind::Software)?)?;
         Ok(custody)
+    }
+
+    pub(super) fn add_cards(&mut self, driver: CardDriver) {
+        let driver = self.card.insert(Arc::new(driver)).clone();
+        self.add(DriverKind::Card, driver);
     }
 
     /// Adds the token's driver, if the token has any ML-KEM.
@@ -260,9 +265,7 @@ impl Custody for LocalCustody {
         })?;
         let (header, keys) = recipient.begin_backup()?;
         // Random, so that a session from an earlier life of the process finds nothing.
-        let mut session = [0; 8];
-        SystemRandom.fill(&mut session)?;
-        let session = BackupSession(u64::from_le_bytes(session));
+        let session = BackupSession(random_number());
 
         let mut backups = self.backups.lock();
         if backups.len() == MAX_BACKUPS {

@@ -7,6 +7,8 @@ mod config;
 mod files;
 mod interface;
 mod local;
+#[cfg(target_os = "linux")]
+pub mod process;
 
 pub use config::{Config, TokenSettings};
 pub use interface::{

@@ -73,7 +73,7 @@ impl Pkcs11Driver {
                 Attribute::Id(reference.0.to_vec()),
                 Attribute::Label(format!("kemd/{}/{}", id.name, id.version).into_bytes()),
             ];
-            let pair = make(session, &storage)?;
+            let pair = make(session, &storage).map_err(Fault::of_new_key)?;
             let wrapped = pair.check(session).and_then(|()| {
                 let reference = reference.encode();
                 let wrapped = self.keyring.wrap(
@@ -204,7 +204,7 @@ impl Driver for Pkcs11Driver {
 fn can_generate(session: &Session, algorithm: Algorithm) -> Result<bool, Fault> {
     match KeyPair::generate(session, algorithm, &TEMPORARY) {
         Ok(pair) => Ok(session.destroy_object(pair.private).map(|()| true)?),
-        Err(Fault::Refused(cause)) => {
+        Err(Fault::Refused(cause) | Fault::Forbidden(cause)) => {
             tracing::debug!(%algorithm, cause, "the PKCS#11 token lacks an algorithm");
             Ok(false)
         }

@@ -9,6 +9,8 @@ pub(super) enum Fault {
     Lost(String),
     /// The token answered, and refused this one call.
     Refused(String),
+    /// As `Refused`, for a reason that will hold next time too: its policy, or what it implements.
+    Forbidden(String),
     /// Already in the words that the caller should see.
     Final(Error),
 }
@@ -21,7 +23,20 @@ impl Fault {
     /// Blames a refusal on how the token is set up, and leaves other faults as they are.
     pub(super) fn explain(self, meaning: &str) -> Self {
         match self {
-            Self::Refused(cause) => Self::configuration(format!("{meaning} ({cause})")),
+            Self::Refused(cause) | Self::Forbidden(cause) => {
+                Self::configuration(format!("{meaning} ({cause})"))
+            }
+            other => other,
+        }
+    }
+
+    /// Tells the caller not to retry, if the token will never generate or import such a key.
+    pub(super) fn of_new_key(self) -> Self {
+        match self {
+            Self::Forbidden(cause) => Self::Final(Error::Refused(format!(
+                "the PKCS#11 token will not take this key ({cause}); check its policy and its free \
+                 space, or choose another placement"
+            ))),
             other => other,
         }
     }
@@ -44,6 +59,24 @@ impl From<ModuleError> for Fault {
             | RvError::TokenNotPresent
             | RvError::TokenNotRecognized
             | RvError::UserNotLoggedIn => Self::Lost(cause),
+            RvError::ActionProhibited
+            | RvError::ArgumentsBad
+            | RvError::AttributeReadOnly
+            | RvError::AttributeTypeInvalid
+            | RvError::AttributeValueInvalid
+            | RvError::DeviceMemory
+            | RvError::DomainParamsInvalid
+            | RvError::FunctionNotSupported
+            | RvError::FunctionRejected
+            | RvError::KeySizeRange
+            | RvError::MechanismInvalid
+            | RvError::MechanismParamInvalid
+            | RvError::SessionReadOnly
+            | RvError::TemplateIncomplete
+            | RvError::TemplateInconsistent
+            | RvError::TokenWriteProtected
+            // Vendors report their own policies so, as Luna does.
+            | RvError::VendorDefined(_) => Self::Forbidden(cause),
             _ => Self::Refused(cause),
         }
     }
@@ -61,7 +94,9 @@ impl From<Fault> for Error {
             Fault::Lost(cause) => {
                 Self::Device(format!("the PKCS#11 token is unavailable: {cause}"))
             }
-            Fault::Refused(cause) => Self::Device(format!("the PKCS#11 token refused: {cause}")),
+            Fault::Refused(cause) | Fault::Forbidden(cause) => {
+                Self::Device(format!("the PKCS#11 token refused: {cause}"))
+            }
             Fault::Final(error) => error,
         }
     }

@@ -79,12 +79,9 @@ impl KeyPair {
                 secret.zeroize();
             }
         }
-        let private = private.map_err(|error| {
-            Fault::from(error).explain("the PKCS#11 token does not import this key")
-        })?;
         Ok(Self {
             algorithm,
-            private,
+            private: private?,
             public: key.public_key().to_vec(),
         })
     }

@@ -10,5 +10,6 @@ mod protector;
 mod token;
 
 pub use driver::Pkcs11Driver;
+pub(crate) use login::RefusedPin;
 pub use protector::TokenProtector;
 pub use token::{Token, TokenConfig};

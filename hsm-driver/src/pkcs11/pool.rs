@@ -7,7 +7,7 @@ use cryptoki::session::{Session, SessionState};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::fault::Fault;
-use crate::Error;
+use crate::{Error, watchdog};
 
 /// How long a call waits for its turn before the token counts as hung.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
@@ -46,10 +46,12 @@ impl Pool {
                 .wait_while_for(&mut idle, |idle| idle.is_empty(), PATIENCE);
             idle.pop().ok_or_else(|| Fault::Final(busy()))?
         };
+        let call = watchdog::enter();
         let result = job(&Lease {
             session: &session,
             pool: self,
         });
+        drop(call);
         let mut idle = self.idle.lock();
         idle.push(session);
         self.returned.notify_one();
@@ -75,7 +77,7 @@ impl Lease<'_> {
         match self.session.get_session_info().map_err(Fault::from) {
             Ok(info) if info.session_state() == self.pool.state => Ok(()),
             Ok(_) => Err(Fault::Lost("it ended the login".into())),
-            Err(Fault::Refused(cause)) => Err(Fault::Lost(cause)),
+            Err(Fault::Refused(cause) | Fault::Forbidden(cause)) => Err(Fault::Lost(cause)),
             Err(fault) => Err(fault),
         }
     }

@@ -3,6 +3,7 @@
 //! ```text
 //! 1 ‖ AES key wrap (RFC 3394)
 //! 2 ‖ nonce (12) ‖ AES-GCM ciphertext and tag
+//! 3 ‖ nonce (16) ‖ AES-GCM ciphertext and tag
 //! ```
 
 use std::sync::Arc;
@@ -58,36 +59,30 @@ impl KeyProtector for TokenProtector {
             if let Ok(sealed) = lease.session.encrypt(&Mechanism::AesKeyWrap, key, secret) {
                 return Ok([&[KEY_WRAP][..], &sealed].concat());
             }
-            let mut nonce = [0; NONCE_LEN];
-            SystemRandom.fill(&mut nonce)?;
-            let sealed = lease
-                .session
-                .encrypt(&gcm(&mut nonce)?, key, secret)
-                .map_err(|error| {
-                    Fault::from(error)
-                        .explain(&self.meaning("encrypts with neither key wrap nor GCM"))
-                })?;
-            // The nonce is read only now: some tokens replace it with their own.
-            Ok([&[GCM][..], &nonce, &sealed].concat())
+            encrypt_with_gcm(lease, key, secret).map_err(|fault| {
+                fault.explain(&self.meaning("encrypts with neither key wrap nor GCM"))
+            })
         })
     }
 
     fn recover(&self, protected: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
         const MALFORMED: Error = Error::Damaged("the wrapped master key is malformed");
-        let (nonce, sealed) = match protected {
-            [KEY_WRAP, sealed @ ..] => (None, sealed),
-            [GCM, rest @ ..] => {
-                let (nonce, sealed) = rest.split_first_chunk().ok_or(MALFORMED)?;
-                (Some(*nonce), sealed)
-            }
-            _ => return Err(MALFORMED),
+        let parts = match protected {
+            [KEY_WRAP, sealed @ ..] => Some((&[][..], sealed)),
+            [GCM, rest @ ..] => rest.split_at_checked(NONCE_LEN),
+            [GCM_LONG_NONCE, rest @ ..] => rest.split_at_checked(LONG_NONCE_LEN),
+            _ => None,
         };
+        let (nonce, sealed) = parts.ok_or(MALFORMED)?;
         if sealed.len() <= TAG_LEN {
             return Err(MALFORMED);
         }
         self.token.run(|lease| {
-            let mut nonce = nonce;
-            let mechanism = nonce.as_mut().map_or(Ok(Mechanism::AesKeyWrap), gcm)?;
+            let mut nonce = nonce.to_vec();
+            let mechanism = match &mut nonce[..] {
+                [] => Mechanism::AesKeyWrap,
+                nonce => gcm(nonce)?,
+            };
             let secret = lease.session.decrypt(&mechanism, self.key(lease)?, sealed);
             secret
                 .map(Zeroizing::new)
@@ -96,7 +91,38 @@ impl KeyProtector for TokenProtector {
     }
 }
 
-fn gcm(nonce: &mut [u8; NONCE_LEN]) -> Result<Mechanism<'_>, Fault> {
+/// Tokens differ on who chooses the nonce. Most take ours. AWS CloudHSM wants zeros, which it
+/// replaces with its own. A Luna in FIPS mode wants none, and appends its own to the tag.
+fn encrypt_with_gcm(lease: &Lease<'_>, key: ObjectHandle, secret: &[u8]) -> Result<Vec<u8>, Fault> {
+    let encrypt = |mut nonce: Vec<u8>| {
+        let sealed = lease.session.encrypt(&gcm(&mut nonce)?, key, secret)?;
+        let (sealed, appended) = sealed.split_at(sealed.len().min(secret.len() + TAG_LEN));
+        let nonce = if appended.is_empty() {
+            &nonce
+        } else {
+            appended
+        };
+        // Zeros that the token left in place would be the nonce of every master key.
+        match (nonce.len(), nonce.iter().any(|&byte| byte != 0)) {
+            (NONCE_LEN, true) => Ok([&[GCM], nonce, sealed].concat()),
+            (LONG_NONCE_LEN, true) => Ok([&[GCM_LONG_NONCE], nonce, sealed].concat()),
+            _ => Err(Fault::Refused("it chose no nonce".into())),
+        }
+    };
+    let mut ours = vec![0; NONCE_LEN];
+    SystemRandom.fill(&mut ours)?;
+    let or_with = |nonce: Vec<u8>| {
+        move |first| match first {
+            Fault::Refused(_) | Fault::Forbidden(_) => encrypt(nonce).or(Err(first)),
+            _ => Err(first),
+        }
+    };
+    encrypt(ours)
+        .or_else(or_with(vec![0; NONCE_LEN]))
+        .or_else(or_with(Vec::new()))
+}
+
+fn gcm(nonce: &mut [u8]) -> Result<Mechanism<'_>, Fault> {
     let tag_bits = (8 * TAG_LEN).try_into()?;
     Ok(Mechanism::AesGcm(GcmParams::new(
         nonce,
@@ -107,6 +133,8 @@ fn gcm(nonce: &mut [u8; NONCE_LEN]) -> Result<Mechanism<'_>, Fault> {
 
 const KEY_WRAP: u8 = 1;
 const GCM: u8 = 2;
+const GCM_LONG_NONCE: u8 = 3;
 const NONCE_LEN: usize = 12;
+const LONG_NONCE_LEN: usize = 16;
 const TAG_LEN: usize = 16;
 const DOES_NOT_DECRYPT: &str = "does not decrypt the master key: it is another key, it may not decrypt, or the file was altered";

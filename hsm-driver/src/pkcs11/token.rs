@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, RwLock};
 
 use super::fault::Fault;
-use super::login::Login;
+use super::login::{Login, RefusedPin};
 use super::module::Module;
 use super::pool::{Lease, PATIENCE, Pool, busy};
-use crate::{DeviceHealth, Error};
+use crate::{DeviceHealth, Error, watchdog};
 
 /// How to reach a token.
 #[derive(Clone)]
@@ -54,6 +54,14 @@ pub struct Token {
 impl Token {
     /// Loads the module, opens the sessions and logs in.
     pub fn open(config: TokenConfig) -> Result<Arc<Self>, Error> {
+        Self::open_remembering(config, RefusedPin::default())
+    }
+
+    pub(crate) fn open_remembering(
+        config: TokenConfig,
+        refused: RefusedPin,
+    ) -> Result<Arc<Self>, Error> {
+        let _call = watchdog::enter();
         if config.sessions == 0 {
             return Err(Error::Configuration(
                 "a PKCS#11 token needs at least one session".into(),
@@ -63,7 +71,7 @@ impl Token {
             pool: None,
             module: Module::load(&config.module, config.module_parameters.as_deref())?,
             label: config.token,
-            login: Login::new(config.pin_file),
+            login: Login::new(config.pin_file, refused),
             epochs: 0,
             next_attempt: Instant::now(),
         };
@@ -112,6 +120,7 @@ impl Token {
     }
 
     fn disconnect(&self, epoch: u64, cause: &str) {
+        let _call = watchdog::enter();
         // Of several calls that saw the same sessions die, only the first finds them here.
         if let Some(mut link) = self.link.try_write_for(PATIENCE)
             && link.pool.take_if(|pool| pool.epoch == epoch).is_some()
@@ -129,6 +138,7 @@ impl Token {
         if link.pool.is_some() || Instant::now() < link.next_attempt {
             return Ok(());
         }
+        let _call = watchdog::enter();
         // Many modules read the state of their tokens only when they start.
         link.module.stop();
         let outcome = link.connect(self.sessions);
@@ -142,7 +152,7 @@ impl Token {
                 health.resets += 1;
                 description
             }
-            Err(Fault::Lost(cause) | Fault::Refused(cause)) => cause,
+            Err(Fault::Lost(cause) | Fault::Refused(cause) | Fault::Forbidden(cause)) => cause,
             Err(Fault::Final(error)) => error.to_string(),
         };
         Ok(())

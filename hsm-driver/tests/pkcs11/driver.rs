@@ -1,6 +1,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use cryptoki::object::{Attribute, AttributeType, ObjectClass};
 use kemd_core::{Algorithm, Backend, EncapsulationKey, SystemRandom};
@@ -152,26 +152,15 @@ fn a_token_without_ml_kem_gives_a_driver_without_algorithms() {
     ));
 }
 
-#[test]
-#[ignore = "needs NSS, and strict_module.c built"]
-fn a_token_that_withholds_secrets_fails_the_self_test_and_keeps_no_key() {
-    let mut fixture = Fixture::nss();
-    fixture.config.module = env::var_os("KEM_STRICT_MODULE").unwrap().into();
-    let driver = driver(&fixture, &keyring());
-    assert!(configuration_error(driver.self_test()).contains("will not release shared secrets"));
-    assert!(driver.generate(&key_id(), Algorithm::MlKem768).is_err());
-    assert_eq!(fixture.objects(ObjectClass::PRIVATE_KEY), []);
-}
-
-fn keyring() -> Arc<Keyring> {
+pub(crate) fn keyring() -> Arc<Keyring> {
     Arc::new(Keyring::ephemeral().unwrap())
 }
 
-fn driver(fixture: &Fixture, keyring: &Arc<Keyring>) -> Pkcs11Driver {
+pub(crate) fn driver(fixture: &Fixture, keyring: &Arc<Keyring>) -> Pkcs11Driver {
     Pkcs11Driver::new(fixture.open().unwrap(), keyring.clone()).unwrap()
 }
 
-fn key_id() -> KeyId {
+pub(crate) fn key_id() -> KeyId {
     KeyId {
         name: "orders".parse().unwrap(),
         version: 1,

@@ -35,6 +35,19 @@ impl Fixture {
         fixture
     }
 
+    /// NSS behind a copy of quirky_module.c.
+    pub(crate) fn quirky() -> Self {
+        let mut fixture = Self::nss();
+        fixture.config.module = fixture.directory.path().join("module.so");
+        let built = env::var_os("KEM_QUIRKY_MODULE").unwrap();
+        fs::copy(built, &fixture.config.module).unwrap();
+        fixture
+    }
+
+    pub(crate) fn turn_on(&self, quirk: &str) {
+        fs::write(self.config.module.with_added_extension(quirk), "").unwrap();
+    }
+
     /// A token of its own, in the store that `SOFTHSM2_CONF` names.
     pub(crate) fn softhsm(label: &str) -> Self {
         env::var_os("SOFTHSM2_CONF").expect("SOFTHSM2_CONF names a scratch store");

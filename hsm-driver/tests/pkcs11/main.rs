@@ -6,3 +6,4 @@ mod driver;
 mod fixture;
 mod login;
 mod protector;
+mod quirks;

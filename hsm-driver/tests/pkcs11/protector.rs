@@ -38,7 +38,7 @@ fn every_change_to_a_protected_key_is_noticed() {
     changes_are_noticed(&Fixture::softhsm("changes"));
 }
 
-fn changes_are_noticed(fixture: &Fixture) {
+pub(crate) fn changes_are_noticed(fixture: &Fixture) {
     let token = fixture.open().unwrap();
     fixture.add_aes_key("kek", true);
     let protector = TokenProtector::new(token, "kek").unwrap();

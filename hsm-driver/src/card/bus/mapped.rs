@@ -10,6 +10,7 @@ use std::{io, ptr, thread};
 
 use super::Bus;
 use crate::card::registers::WINDOW_BYTES;
+use crate::watchdog;
 
 pub(super) struct MappedBus {
     /// The start of a mapping of `WINDOW_BYTES`.
@@ -64,6 +65,7 @@ impl MappedBus {
 // The kernel maps both kinds of device uncached, so volatile accesses reach the card in order.
 impl Bus for MappedBus {
     fn read(&mut self, address: u32, words: &mut [[u8; 4]]) -> io::Result<()> {
+        let _call = watchdog::enter();
         for (address, word) in (address..).step_by(4).zip(words) {
             // SAFETY: `register` is aligned and inside the mapping, which lives as long as `self`.
             *word = unsafe { self.register(address).read_volatile() }.to_ne_bytes();
@@ -72,7 +74,7 @@ impl Bus for MappedBus {
     }
 
     fn write(&mut self, address: u32, words: &[[u8; 4]]) -> io::Result<()> {
-        let register = self.register(address);
+        let (_call, register) = (watchdog::enter(), self.register(address));
         for &word in words {
             // SAFETY: as in `read`.
             unsafe { register.write_volatile(u32::from_ne_bytes(word)) };

@@ -1,0 +1,181 @@
+//! Keeps the network process from the two files that would let it copy keys: it could read the
+//! master key, or name itself the backup recipient and take a backup.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
+    path_beneath_rules,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::custody::{Config, Protection};
+
+/// Where the files are, and what is beside them by right.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct KeyFiles {
+    master_key: PathBuf,
+    backup_recipient: PathBuf,
+    pin: Option<PathBuf>,
+}
+
+impl KeyFiles {
+    pub(super) fn of(config: &Config) -> Self {
+        let absolute = |path: &PathBuf| {
+            // A frame carries paths as text.
+            let absolute = path::absolute(path).ok().filter(|it| it.to_str().is_some());
+            absolute.unwrap_or_else(|| path.clone())
+        };
+        let pin = config.token.as_ref().and_then(|it| it.pin_file.as_ref());
+        Self {
+            master_key: absolute(&config.master_key_file),
+            backup_recipient: absolute(&config.backup_recipient),
+            pin: pin.map(absolute),
+        }
+    }
+
+    /// Has this thread, and those that it starts, give up the master key's directory for good,
+    /// unless that would cost them one of the directories `in_use`.
+    ///
+    /// Landlock can only allow, so this allows whatever is beside the way down to that directory. A
+    /// file that is later put right on the way, as by an atomic replacement, is out of reach too.
+    pub(super) fn give_up(&self, in_use: &[PathBuf]) -> io::Result<()> {
+        let directory = fs::canonicalize(self.master_key.parent().unwrap_or(Path::new("/")))?;
+        self.require_no_other_file_in(&directory)?;
+        for used in in_use {
+            let used = nearest_existing(&path::absolute(used)?)?;
+            if used.starts_with(&directory) || directory.starts_with(&used) {
+                let problem = format!("it needs {used:?}, which is not apart from that file");
+                return Err(io::Error::other(problem));
+            }
+        }
+
+        let mut beside = Vec::new();
+        for (below, ancestor) in directory.ancestors().zip(directory.ancestors().skip(1)) {
+            for entry in fs::read_dir(ancestor)? {
+                let entry = entry?;
+                // A rule for a link would allow its target, which may be on the way.
+                if entry.path() != below && entry.file_type().is_ok_and(|it| !it.is_symlink()) {
+                    beside.push(entry.path());
+                }
+            }
+        }
+        let access = AccessFs::from_all(ABI::V3) & !AccessFs::ReadDir;
+        let restrict = || {
+            let ruleset = Ruleset::default().handle_access(access)?.create()?;
+            (ruleset.add_rules(path_beneath_rules(beside, access))?).restrict_self()
+        };
+        match restrict().map_err(io::Error::other)?.ruleset {
+            RulesetStatus::NotEnforced => Err(io::Error::other("this kernel has no Landlock")),
+            _ => Ok(()),
+        }
+    }
+
+    /// What this process can still do to the files, found by trying.
+    pub(super) fn protections(&self, obstacle: Option<&io::Error>) -> [Protection; 2] {
+        let Self {
+            master_key,
+            backup_recipient: recipient,
+            ..
+        } = self;
+        let obstacle = obstacle.map_or(String::new(), |cause| format!(": {cause}"));
+        let unread = match File::open(master_key) {
+            Ok(_) => Err(format!(
+                "the network process can read {master_key:?}{obstacle}"
+            )),
+            Err(_) => Ok("the network process cannot read the master key file"),
+        };
+        let directory = nearest_existing(recipient.parent().unwrap_or(recipient));
+        let is_writable = File::options().write(true).open(recipient).is_ok()
+            || directory.and_then(tempfile::tempfile_in).is_ok();
+        let unwritten = match is_writable {
+            true => Err(format!("the network process can write {recipient:?}")),
+            false => Ok("the network process cannot choose who can open backups"),
+        };
+        [
+            Protection::new("master-key-file", unread),
+            Protection::new("backup-recipient", unwritten),
+        ]
+    }
+
+    /// Any other file may be one that a library opens by itself, such as a database's CA.
+    fn require_no_other_file_in(&self, directory: &Path) -> io::Result<()> {
+        let own = [&self.master_key, &self.backup_recipient];
+        let own = Vec::from_iter(own.into_iter().chain(&self.pin).map(|it| it.file_name()));
+        for entry in fs::read_dir(directory)? {
+            let name = entry?.file_name();
+            // Kubernetes keeps a volume's contents under names that start with dots.
+            if !own.contains(&Some(&name)) && !name.as_encoded_bytes().starts_with(b".") {
+                return Err(io::Error::other("that file has no directory of its own"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn nearest_existing(path: &Path) -> io::Result<PathBuf> {
+    let mut existing = path.ancestors().flat_map(fs::canonicalize);
+    existing.next().ok_or(ErrorKind::NotFound.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+    use std::thread;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn layout() -> (TempDir, KeyFiles) {
+        let root = TempDir::new().unwrap();
+        let path = |name| root.path().join(name);
+        for directory in ["keys", "data"] {
+            fs::create_dir(path(directory)).unwrap();
+        }
+        fs::write(path("keys/master.key"), "secret").unwrap();
+        symlink(path("keys"), path("link")).unwrap();
+        let files = KeyFiles {
+            master_key: path("keys/master.key"),
+            backup_recipient: path("keys/recipient.pem"),
+            pin: None,
+        };
+        (root, files)
+    }
+
+    fn in_force(files: &KeyFiles) -> [bool; 2] {
+        files.protections(None).map(|it| it.in_force)
+    }
+
+    #[test]
+    fn nothing_is_given_up_if_something_needed_would_go_too() {
+        let (root, files) = layout();
+        for used in ["", "keys", "link/below", "not-made-yet"] {
+            let refusal = files.give_up(&[root.path().join(used)]).unwrap_err();
+            assert!(refusal.to_string().contains("not apart"), "{used}");
+        }
+        fs::write(root.path().join("keys/database-ca.pem"), "").unwrap();
+        assert!(files.give_up(&[]).is_err());
+        assert_eq!(in_force(&files), [false; 2]);
+    }
+
+    #[test]
+    #[ignore = "needs a kernel with Landlock"]
+    fn the_key_directory_goes_and_its_neighbours_stay() {
+        let (root, files) = layout();
+        let path = |name| root.path().join(name);
+        let confined = || {
+            files.give_up(&[path("data")]).unwrap();
+            assert_eq!(in_force(&files), [true; 2]);
+            assert!(fs::read(path("link/master.key")).is_err());
+            assert!(fs::hard_link(path("keys/master.key"), path("data/copy")).is_err());
+            assert!(fs::rename(path("keys"), path("data/keys")).is_err());
+            fs::write(path("data/draft"), "text").unwrap();
+            fs::rename(path("data/draft"), path("data/policy")).unwrap();
+            fs::read(path("data/policy")).unwrap();
+        };
+        thread::scope(|scope| scope.spawn(confined).join().unwrap());
+    }
+}
