@@ -2,8 +2,8 @@
 //! use the client in `kemd-proto`.
 //!
 //! A request travels one way: `front` (TLS, gRPC or JSON) → `api` (with `access` for identity and
-//! policy, and `limits`) → `keys` (cache and records, over `store`) → `engine` (the batcher) → a
-//! driver.
+//! policy, and `limits`) → `keys` (the cache, and the repository over `store`) → `engine` (the
+//! batcher) → custody, which holds the master keys and the drivers.
 #![forbid(unsafe_code)]
 
 mod access;
@@ -24,6 +24,7 @@ mod model;
 #[doc(hidden)]
 pub mod offline;
 mod store;
+mod tasks;
 mod telemetry;
 
 #[doc(hidden)]

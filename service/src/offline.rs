@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use kemd_hsm_driver::custody::{Config, LocalCustody};
 use kemd_hsm_driver::{Keyring, MasterKeyFile, MasterKeyId, RecoveryKey};
 
 pub use crate::backup::BackupSummary;
 use crate::backup::read_backup;
-use crate::daemon::hardware::Hardware;
-use crate::daemon::master_keys::MasterKeys;
+use crate::daemon::{custody, master_keys};
 use crate::install::data_dir::DataDir;
 use crate::install::files;
 pub use crate::install::local_ca::LocalCa;
@@ -57,31 +57,25 @@ impl Installation {
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<BackupSummary> {
         let settings = self.settings()?;
-        let (_, vault) =
-            MasterKeys::open(&settings, Hardware::open(&settings)?.key_protector()?).await?;
+        let open = |config| LocalCustody::open(&without_drivers(config));
+        let (custody, store) = master_keys::open(&settings, open).await?;
+        let keyring = custody.keyring();
 
         let restore = async {
-            let mut writer = vault
-                .store
-                .write(&vault.keyring.active().id().to_string(), "restore")
+            let mut writer = store
+                .write(&keyring.active().id().to_string(), "restore")
                 .await?;
             ensure!(
                 writer.is_empty().await?,
                 "the store already holds keys; restore into an empty one"
             );
-            let summary = read_backup(
-                backup,
-                recovery_key,
-                &vault.keyring,
-                Some(&mut writer),
-                progress,
-            )
-            .await?;
+            let summary =
+                read_backup(backup, recovery_key, keyring, Some(&mut writer), progress).await?;
             writer.commit().await?;
             Ok(summary)
         };
         let summary = restore.await;
-        vault.store.close().await;
+        store.close().await;
         summary
     }
 }
@@ -113,8 +107,18 @@ pub async fn verify_backup(
 }
 
 fn master_key_file(settings: &Settings) -> Result<MasterKeyFile> {
-    Ok(MasterKeyFile::new(
-        DataDir::new(settings).master_key(),
-        Hardware::open(settings)?.key_protector()?,
-    ))
+    let (config, mut protector) = (custody::config(settings), None);
+    if let Some(token) = &config.token {
+        protector = token.protector(&token.open()?)?;
+    }
+    Ok(MasterKeyFile::new(config.master_key_file, protector))
+}
+
+/// A token may still be needed to open the master key file.
+fn without_drivers(mut config: Config) -> Config {
+    config.cards.clear();
+    if let Some(token) = &mut config.token {
+        token.hosts_keys = false;
+    }
+    config
 }

@@ -8,10 +8,8 @@ use anyhow::ensure;
 use kemd_formats::KeyName;
 use quick_cache::sync::Cache;
 use serde::Deserialize;
-use tokio::sync::Semaphore;
 
 use crate::install::settings::Size;
-use crate::limits::RateLimit;
 use crate::model::identity::Identity;
 use crate::model::quoting::quoted;
 use crate::model::words::words;
@@ -111,11 +109,7 @@ impl Policy {
                 .filter(|grant| names_caller(&grant.callers))
                 .cloned()
                 .collect(),
-            rate: limits()
-                .find_map(|limit| limit.work_per_second)
-                .map(|rate| RateLimit::new(rate.get())),
-            lookups: RateLimit::new(LOOKUPS_PER_SECOND),
-            loading: Semaphore::new(LOOKUPS_AT_ONCE),
+            work_per_second: limits().find_map(|limit| limit.work_per_second),
             quota: Holdings {
                 keys: quota(|limit| limit.max_keys, 1_000_000),
                 versions: quota(|limit| limit.max_versions, 1_000_000),
@@ -128,10 +122,7 @@ impl Policy {
 /// What the policy gives one caller.
 pub(crate) struct Permissions {
     pub(crate) grants: Vec<Grant>,
-    pub(crate) rate: Option<RateLimit>,
-    /// Limits the cache misses that a caller can turn into store queries.
-    pub(crate) lookups: RateLimit,
-    pub(crate) loading: Semaphore,
+    pub(crate) work_per_second: Option<NonZero<u32>>,
     pub(crate) quota: Holdings,
 }
 
@@ -300,5 +291,3 @@ impl TryFrom<String> for CallerPattern {
 }
 
 const CACHED_CALLERS: usize = 4096;
-const LOOKUPS_PER_SECOND: u32 = 5000;
-const LOOKUPS_AT_ONCE: usize = 2;

@@ -7,11 +7,14 @@ use http::HeaderValue;
 use kemd_formats::KeyName;
 use parking_lot::Mutex;
 
-use super::{App, Kind, Operation};
+use super::app::App;
+use super::fields;
+use super::operation::{Kind, Operation};
+use super::tally::{self, Fared};
 use crate::access::{Caller, Permissions, Right, Session};
 use crate::engine::Ticket;
-use crate::keys::Lookup;
-use crate::limits::Reservation;
+use crate::keys::{Author, Lookup};
+use crate::limits::{Account, Reservation};
 use crate::model::error::{Error, Reason, Result};
 use crate::model::identity::Identity;
 use crate::telemetry::{Outcome, Report, Subject, Tally, Telemetry, TraceParent};
@@ -34,6 +37,7 @@ pub(crate) struct Call {
     pub(crate) arrival: Arrival,
     pub(super) caller: Arc<Caller>,
     pub(super) permissions: Arc<Permissions>,
+    account: Account,
     memory: Mutex<Reservation<Identity>>,
     /// `None` once reported.
     notes: Mutex<Option<Notes>>,
@@ -62,14 +66,15 @@ impl App {
             .access
             .authenticate(&arrival.session, authorization)
             .inspect_err(|error| refuse(None, error))?;
-        let memory = self
-            .memory
-            .reserve(&caller.identity, CALL_OVERHEAD)
-            .ok_or_else(out_of_memory);
-        let memory = memory.inspect_err(|error| refuse(Some(&caller.identity), error))?;
+        let permissions = self.access.permissions(&caller.identity);
+        let account = (self.limits).account(&caller.identity, permissions.work_per_second);
+        let (memory, account) = account
+            .and_then(|account| Ok((account.reserve(CALL_OVERHEAD)?, account)))
+            .inspect_err(|error| refuse(Some(&caller.identity), error))?;
 
         let call = Call {
-            permissions: self.access.permissions(&caller.identity),
+            permissions,
+            account,
             caller,
             arrival,
             memory: Mutex::new(memory),
@@ -78,14 +83,13 @@ impl App {
         };
         let operation = call.arrival.operation;
         let checks = || {
+            // A data call pays by the item, but a caller in debt is turned away unread.
+            let is_data = operation.kind() == Kind::Data;
+            call.spend(if is_data { 0 } else { CONTROL_WORK })?;
             if operation.right().is_some_and(Right::is_global) {
                 call.require_right()?;
             }
-            if operation.kind() == Kind::Data {
-                Ok(())
-            } else {
-                call.spend(CONTROL_WORK)
-            }
+            Ok::<_, Error>(())
         };
         checks().inspect_err(|error| call.settle(Err(error.reason)))?;
         Ok(call)
@@ -99,11 +103,7 @@ impl Call {
 
     /// Counts memory against the caller's share, until the reply has been sent.
     pub(crate) fn hold(&self, bytes: usize) -> Result<()> {
-        if self.memory.lock().grow(bytes as u64) {
-            Ok(())
-        } else {
-            Err(out_of_memory())
-        }
+        self.account.grow(&mut self.memory.lock(), bytes)
     }
 
     /// Gives up on `work` at the call's deadline.
@@ -117,11 +117,14 @@ impl Call {
     }
 
     pub(crate) fn settle(&self, outcome: Outcome) {
-        let notes = self.notes.lock().take();
-        if let Some(notes) = notes {
-            self.arrival
-                .report(&self.telemetry, Some(self.identity()), notes, outcome);
+        let Some(notes) = self.notes.lock().take() else {
+            return;
+        };
+        let has_paid = self.arrival.operation.kind() != Kind::Data || !notes.tallies.is_empty();
+        if !has_paid && outcome.is_err_and(|reason| reason != Reason::RateLimited) {
+            self.account.owe(CONTROL_WORK);
         }
+        (self.arrival).report(&self.telemetry, Some(self.identity()), notes, outcome);
     }
 
     /// Settles the call by its result, and passes that on.
@@ -167,17 +170,18 @@ impl Call {
     }
 
     /// Counts work against the caller's rate limit.
-    pub(super) fn spend(&self, work: u64) -> Result<()> {
-        let Some(rate) = &self.permissions.rate else {
-            return Ok(());
-        };
-        rate.spend(work, Instant::now()).map_err(|wait| {
-            let message = format!(
-                "{} is past its limit of {} units of work a second; slow down",
-                self.identity(),
-                rate.per_second()
-            );
-            Reason::RateLimited.because(message).retry_after(wait)
+    pub(crate) fn spend(&self, work: u64) -> Result<()> {
+        self.account.spend(work)
+    }
+
+    /// The caller, as the author of a change.
+    pub(super) fn author<'a>(&'a self, request_id: &'a str, dry_run: bool) -> Result<Author<'a>> {
+        self.note(|notes| notes.dry_run = dry_run);
+        Ok(Author {
+            account: &self.account,
+            deadline: self.arrival.deadline.into(),
+            request_id: fields::request_id(request_id)?,
+            dry_run,
         })
     }
 
@@ -190,8 +194,8 @@ impl Call {
 
     pub(super) fn lookup(&self) -> Lookup<'_> {
         Lookup {
-            since: self.arrival.started,
-            permissions: &self.permissions,
+            since: self.arrival.started.into(),
+            account: &self.account,
         }
     }
 
@@ -201,27 +205,9 @@ impl Call {
         });
     }
 
-    pub(super) fn note_dry_run(&self, dry_run: bool) {
-        self.note(|notes| notes.dry_run = dry_run);
-    }
-
     /// Notes how each item fared.
-    pub(super) fn tally<'a>(&self, items: impl IntoIterator<Item = (&'a Subject, Outcome)>) {
-        self.note(|Notes { tallies, .. }| {
-            for (subject, outcome) in items {
-                match tallies
-                    .iter_mut()
-                    .rfind(|tally| tally.outcome == outcome && tally.subject == *subject)
-                {
-                    Some(tally) => tally.items += 1,
-                    None => tallies.push(Tally {
-                        subject: subject.clone(),
-                        outcome,
-                        items: 1,
-                    }),
-                }
-            }
-        });
+    pub(super) fn tally<'a>(&self, items: impl IntoIterator<Item = Fared<'a>>) {
+        self.note(|notes| tally::count(items, &mut notes.tallies));
     }
 
     fn note(&self, write: impl FnOnce(&mut Notes)) {
@@ -294,11 +280,7 @@ pub(super) fn require_version(version: u32) -> Result<()> {
     }
 }
 
-fn out_of_memory() -> Error {
-    Reason::Overloaded.because("you have too many bytes in flight; retry shortly")
-}
-
 /// The memory of a call's bookkeeping and of a small reply.
-const CALL_OVERHEAD: u64 = 8 << 10;
-/// What a call that uses no key counts as in a rate limit.
+const CALL_OVERHEAD: usize = 8 << 10;
+/// What a call that uses no key, or is refused before its items, counts as in a rate limit.
 const CONTROL_WORK: u64 = 10;

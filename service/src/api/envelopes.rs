@@ -9,11 +9,13 @@ use kemd_proto::v1;
 use kemd_proto::v1::open_result::Outcome;
 use zeroize::Zeroizing;
 
-use super::call::outcome_of;
-use super::decapsulate::{Recovered, Wanted, limit_batch, refuse_whole};
-use super::{App, Call, fields};
-use crate::keys::{Purpose, VersionRecord};
+use super::app::App;
+use super::call::Call;
+use super::decapsulate::{limit_batch, refuse_whole};
+use super::fields;
+use super::recover::{Recovered, Wanted};
 use crate::model::error::{Error, Reason, Result};
+use crate::model::record::{Purpose, VersionRecord};
 
 /// Something sealed, with the associated data that its sender gave.
 enum Message {
@@ -116,12 +118,10 @@ impl App {
         let name = call.key_version(envelope.key_name().as_str(), envelope.version())?;
         let suite = envelope.suite();
 
-        let source = self
-            .cache
-            .version(&name, Some(envelope.version()), call.lookup())
-            .await
-            .map_err(blame_envelope)?;
-        let target = self.cache.version(&name, None, call.lookup()).await?;
+        let (cache, lookup) = (&self.keys.cache, call.lookup());
+        let source = cache.private(&name, envelope.version(), lookup).await;
+        let source = source.map_err(blame_envelope)?;
+        let target = cache.public(&name, None, lookup).await?;
         require_consent(&source.record, &target.record, &request)?;
 
         let message = Message::Envelope {
@@ -139,7 +139,7 @@ impl App {
             Envelope::seal(
                 name,
                 *version,
-                &target.public_key,
+                &target.half,
                 suite.kdf(),
                 suite.aead(),
                 &request.aad,
@@ -172,7 +172,12 @@ impl App {
             .recover(call, Purpose::Envelope, Some(name), &wanted)
             .await;
 
-        let open = |(message, Recovered { subject, secret }): (&Result<Message>, &Recovered)| match (
+        let open = |(
+            message,
+            Recovered {
+                subject, secret, ..
+            },
+        ): (&Result<Message>, &Recovered)| match (
             message,
             secret,
             subject.algorithm,
@@ -184,12 +189,8 @@ impl App {
             (_, secret, _) => Err(secret.clone().err().unwrap_or_else(open_failed)),
         };
         let plaintexts: Vec<_> = messages.iter().zip(&recovered).map(open).collect();
-        call.tally(
-            recovered
-                .iter()
-                .zip(&plaintexts)
-                .map(|(item, plaintext)| (&item.subject, outcome_of(plaintext))),
-        );
+        let fared = recovered.iter().zip(&plaintexts);
+        call.tally(fared.map(|(item, plaintext)| item.fared(plaintext)));
         refuse_whole(plaintexts.iter())?;
         Ok(plaintexts)
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use kemd_core::{Algorithm, Status};
 use kemd_proto::v1;
 
-use crate::keys::{KeyRecord, VersionRecord};
 use crate::model::error::{Reason, Result};
+use crate::model::record::{KeyRecord, VersionRecord};
 use crate::store::{Event, Usage};
 
 /// `None` if the field is empty.
@@ -48,14 +48,17 @@ pub(super) fn duration(field: &str, value: pbjson_types::Duration) -> Result<Dur
     }
 }
 
-/// `None` for zero, which means no schedule.
-pub(super) fn rotation_period(value: pbjson_types::Duration) -> Result<Option<Duration>> {
+/// `None` if it is not given, and `Some(None)` for zero, which means no schedule.
+pub(super) fn rotation_period(
+    value: Option<pbjson_types::Duration>,
+) -> Result<Option<Option<Duration>>> {
+    let Some(value) = value else { return Ok(None) };
     match duration("rotationPeriod", value)? {
-        Duration::ZERO => Ok(None),
+        Duration::ZERO => Ok(Some(None)),
         period if period.as_secs() == 0 => {
             Err(Reason::InvalidArgument.because("rotationPeriod must be at least a second"))
         }
-        period => Ok(Some(period)),
+        period => Ok(Some(Some(period))),
     }
 }
 

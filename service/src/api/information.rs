@@ -4,9 +4,10 @@ use kemd_core::Algorithm;
 use kemd_hsm_driver::DeviceHealth;
 use kemd_proto::{MAX_BATCH_ITEMS, MAX_REQUEST_BYTES, v1};
 
-use super::{App, Call, RELEASE};
-use crate::engine::Placement;
+use super::app::{App, RELEASE};
+use super::call::Call;
 use crate::model::error::Result;
+use crate::model::placement::Placement;
 
 impl App {
     pub(crate) async fn list_algorithms(
@@ -58,7 +59,7 @@ impl App {
             identity: call.identity().to_string(),
             expire_time: Some(call.caller.expires.into()),
             grants: grants.collect(),
-            work_per_second: permissions.rate.as_ref().map(|rate| rate.per_second()),
+            work_per_second: permissions.work_per_second.map(Into::into),
             max_keys: permissions.quota.keys.unsigned_abs(),
             max_versions: permissions.quota.versions.unsigned_abs(),
             max_stored_bytes: permissions.quota.bytes.unsigned_abs(),
@@ -71,7 +72,7 @@ impl App {
         _: v1::GetStatusRequest,
     ) -> Result<v1::GetStatusResponse> {
         let describe = |(driver, health): (&'static str, DeviceHealth)| v1::Device {
-            throughput: self.throughput.of(driver, &health.name),
+            throughput: self.engine.throughput.of(driver, &health.name),
             driver: driver.into(),
             name: health.name,
             healthy: health.healthy,
@@ -87,15 +88,20 @@ impl App {
             ready: self.is_ready(),
             uptime: Some(self.started.elapsed().into()),
             backend: self.engine.backend.name().into(),
-            workers: self.engine.software.workers as u32,
-            store: self.vault.store.kind().into(),
-            store_age: Some(self.cache.age().into()),
-            cache_bytes: self.cache.memory_size(),
-            queued_items: self.engine.lanes().map(|lane| lane.queued_items()).sum(),
-            devices: self.devices().map(describe).collect(),
-            broken_files: (self.watched_files().iter())
-                .filter(|file| file.is_failing())
-                .map(|file| file.name().into())
+            workers: self.engine.software().capabilities.workers as u32,
+            store: self.keys.repository.store_kind().into(),
+            store_age: Some(self.keys.cache.age().into()),
+            cache_bytes: self.keys.cache.memory_size(),
+            queued_items: self
+                .engine
+                .lanes()
+                .iter()
+                .map(|lane| lane.queued_items() as u64)
+                .sum(),
+            devices: self.engine.devices().map(describe).collect(),
+            broken_files: (self.watched_files())
+                .filter(|(_, is_failing)| *is_failing)
+                .map(|(file, _)| file.into())
                 .collect(),
         })
     }

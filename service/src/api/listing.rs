@@ -4,16 +4,18 @@ use std::str::FromStr;
 
 use kemd_proto::v1;
 
-use super::{App, Call, fields};
-use crate::access::Right;
-use crate::keys::{Stored, version_not_found};
+use super::app::App;
+use super::call::Call;
+use super::fields;
+use crate::access::{Permissions, Right};
 use crate::model::error::{Error, Reason, Result};
-use crate::store::KeyRow;
+use crate::store::Names;
 
 impl App {
     pub(crate) async fn get_key(&self, call: &Call, request: v1::GetKeyRequest) -> Result<v1::Key> {
         let name = call.key(&request.name)?;
-        Ok(self.vault.existing_key(&name).await?.record.into())
+        let key = self.keys.repository.latest().existing_key(&name).await?;
+        Ok(key.record.into())
     }
 
     pub(crate) async fn list_keys(
@@ -32,17 +34,17 @@ impl App {
             return Err(bad_page_token());
         }
 
-        let mut rows = self
-            .readable_keys(call, &request.prefix, request.page_token, size + 1)
-            .await?;
+        let ranges = readable(&call.permissions, &request.prefix);
+        let mut view = self.keys.repository.latest();
+        let mut keys = view.keys(&ranges, &request.page_token, size + 1).await?;
         let mut page = v1::ListKeysResponse {
-            next_page_token: cut(&mut rows, size, |row| row.name.clone()),
+            next_page_token: cut(&mut keys, size, |(name, _)| name.clone()),
             ..Default::default()
         };
-        for row in rows {
-            match Stored(&self.vault.keyring).key(&row) {
+        for (name, key) in keys {
+            match key {
                 Ok(key) => page.keys.push(key.record.into()),
-                Err(_) => page.damaged_keys.push(row.name),
+                Err(_) => page.damaged_keys.push(name),
             }
         }
         Ok(page)
@@ -54,19 +56,10 @@ impl App {
         request: v1::GetVersionRequest,
     ) -> Result<v1::KeyVersion> {
         let name = call.key_version(&request.name, request.version)?;
-        let key = self.vault.existing_key(&name).await?.record;
-        let row = self
-            .vault
-            .store
-            .read()
-            .versions(name.as_str(), request.version - 1, 1)
-            .await?
-            .pop();
-        let row = row
-            .filter(|row| row.version == request.version)
-            .ok_or_else(|| version_not_found(&key, request.version))?;
-        let record = Stored(&self.vault.keyring).version_record(&name, row.version, &row.signed)?;
-        Ok(fields::describe_version(&key, &record, row.usage))
+        let mut view = self.keys.repository.latest();
+        let key = view.existing_key(&name).await?.record;
+        let (record, usage) = view.version_record(&key, request.version).await?;
+        Ok(fields::describe_version(&key, &record, usage))
     }
 
     pub(crate) async fn list_versions(
@@ -79,20 +72,16 @@ impl App {
             page_size(call, request.page_size)?,
             page_start(&request.page_token)?,
         );
-        let key = self.vault.existing_key(&name).await?.record;
+        let mut view = self.keys.repository.latest();
+        let key = view.existing_key(&name).await?.record;
 
-        let mut rows = self
-            .vault
-            .store
-            .read()
-            .versions(name.as_str(), after, size + 1)
-            .await?;
+        let mut rows = view.versions(&name, after, size + 1).await?;
         let mut page = v1::ListVersionsResponse {
             next_page_token: cut(&mut rows, size, |row| row.version.to_string()),
             ..Default::default()
         };
         for row in rows {
-            match Stored(&self.vault.keyring).version_record(&name, row.version, &row.signed) {
+            match row.record {
                 Ok(record) => page
                     .versions
                     .push(fields::describe_version(&key, &record, row.usage)),
@@ -112,53 +101,37 @@ impl App {
             page_size(call, request.page_size)?,
             page_start(&request.page_token)?,
         );
-        self.vault.existing_key(&name).await?;
+        let mut view = self.keys.repository.latest();
+        view.existing_key(&name).await?;
 
-        let mut rows = self
-            .vault
-            .store
-            .read()
-            .events(name.as_str(), after, size + 1)
-            .await?;
+        let mut rows = view.events(&name, after, size + 1).await?;
         let next_page_token = cut(&mut rows, size, |(revision, _)| revision.to_string());
         Ok(v1::ListKeyEventsResponse {
             events: rows.into_iter().map(|(_, event)| event.into()).collect(),
             next_page_token,
         })
     }
+}
 
-    /// Each of the caller's patterns is one range of names, so a page costs the same however many
-    /// keys other callers have.
-    async fn readable_keys(
-        &self,
-        call: &Call,
-        prefix: &str,
-        mut after: String,
-        limit: u32,
-    ) -> Result<Vec<KeyRow>> {
-        let mut patterns: Vec<_> = call.permissions.keys_with(Right::Read).collect();
-        patterns.sort();
-        let mut rows = Vec::new();
-        for pattern in patterns {
-            let start = match (pattern.stem.starts_with(prefix), pattern.matches(prefix)) {
-                (true, _) => &pattern.stem,
-                (false, true) => prefix,
-                (false, false) => continue,
-            };
-            let wanted = if pattern.is_prefix {
-                limit - rows.len() as u32
-            } else {
-                1
-            };
-            let found = self.vault.store.read().keys(start, &after, wanted).await?;
-            rows.extend(found.into_iter().filter(|row| pattern.matches(&row.name)));
-            if rows.len() == limit as usize {
-                break;
-            }
-            after = rows.last().map_or(after, |row| row.name.clone());
+/// The names under `prefix` that a caller may read, as sorted ranges that do not overlap. So a page
+/// costs the same however many keys other callers have.
+fn readable<'a>(permissions: &'a Permissions, prefix: &'a str) -> Vec<Names<'a>> {
+    let narrowed = permissions.keys_with(Right::Read).filter_map(|pattern| {
+        let is_exact = !pattern.is_prefix;
+        match pattern.stem.starts_with(prefix) {
+            true => Some((pattern.stem.as_str(), is_exact)),
+            false => pattern.matches(prefix).then_some((prefix, is_exact)),
         }
-        Ok(rows)
-    }
+    });
+    let mut ranges: Vec<_> = narrowed.collect();
+    // A prefix sorts just before everything that it covers.
+    ranges.sort_unstable();
+    ranges.dedup_by(|later, kept| later == kept || (!kept.1 && later.0.starts_with(kept.0)));
+    let names = |(stem, is_exact)| match is_exact {
+        true => Names::Exact(stem),
+        false => Names::Prefix(stem),
+    };
+    ranges.into_iter().map(names).collect()
 }
 
 fn page_size(call: &Call, requested: u32) -> Result<u32> {

@@ -1,17 +1,17 @@
 //! The calls that need only the public key.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
-use kemd_core::SystemRandom;
+use kemd_core::{EncapsulationKey, SystemRandom};
 use kemd_formats::keys::{PublicKeyFormat, encode_public_key};
 use kemd_proto::v1;
 
-use super::call::outcome_of;
-use super::decapsulate::require_purpose;
-use super::{App, Call, fields};
-use crate::keys::{LoadedVersion, Purpose};
+use super::app::App;
+use super::call::{Call, outcome_of};
+use super::fields;
+use super::tally::Fared;
+use crate::keys::Pinned;
 use crate::model::error::{Reason, Result};
+use crate::model::record::Purpose;
 use crate::telemetry::Subject;
 
 impl App {
@@ -24,7 +24,7 @@ impl App {
             .version_to_send_to(call, &request.name, request.version)
             .await?;
         let format = fields::optional(&request.format)?.unwrap_or(PublicKeyFormat::Raw);
-        let (record, raw) = (&version.record, version.public_key.as_bytes());
+        let (record, raw) = (&version.record, version.half.as_bytes());
         // The message and its encoding, which may be base64.
         call.hold(raw.len() * 5 / 2)?;
         let public_key = encode_public_key(record.algorithm, raw, format)
@@ -49,22 +49,26 @@ impl App {
         let version = self
             .version_to_send_to(call, &request.name, request.version)
             .await?;
-        require_purpose(&version.key, Purpose::Decapsulate)?;
+        version.key.require_purpose(Purpose::Decapsulate)?;
         let record = &version.record;
         call.hold(record.algorithm.info().ciphertext_len * 5 / 2)?;
 
         let result = self
             .with_public_key(call, &version, |version| {
-                version.public_key.encapsulate(&mut SystemRandom)
+                version.half.encapsulate(&mut SystemRandom)
             })
             .await;
         let subject = Subject {
             key: Some(record.name.clone()),
             version: Some(record.version),
             algorithm: Some(record.algorithm),
-            driver: Some(self.engine.software.name()),
+            driver: Some(self.engine.software().driver.name()),
         };
-        call.tally([(&subject, outcome_of(&result))]);
+        call.tally([Fared {
+            subject: &subject,
+            outcome: outcome_of(&result),
+            len: 0,
+        }]);
         let (ciphertext, secret) = result?;
         Ok(v1::EncapsulateResponse {
             version: record.version,
@@ -81,14 +85,14 @@ impl App {
     >(
         &self,
         call: &Call,
-        version: &Arc<LoadedVersion>,
-        operation: impl FnOnce(&LoadedVersion) -> Result<T, E> + Send + 'static,
+        version: &Pinned<EncapsulationKey>,
+        operation: impl FnOnce(&Pinned<EncapsulationKey>) -> Result<T, E> + Send + 'static,
     ) -> Result<T> {
-        let (version, work) = (version.clone(), version.record.algorithm.info().cost.into());
-        call.spend(work)?;
+        let (version, work) = (version.clone(), self.engine.work(version.record.algorithm));
+        call.spend(work.price())?;
         let result = self
             .engine
-            .software
+            .software()
             .run(&call.ticket(), work, move || operation(&version))
             .await?;
         result.map_err(|error| Reason::Internal.because(error))
@@ -99,15 +103,16 @@ impl App {
         call: &Call,
         name: &str,
         version: u32,
-    ) -> Result<Arc<LoadedVersion>> {
+    ) -> Result<Pinned<EncapsulationKey>> {
         let name = if version == 0 {
             call.key(name)?
         } else {
             call.key_version(name, version)?
         };
         let version = self
+            .keys
             .cache
-            .version(
+            .public(
                 &name,
                 Some(version).filter(|&version| version > 0),
                 call.lookup(),

@@ -13,9 +13,10 @@ use kemd_proto::v1::stream_decapsulate_response::Outcome;
 use kemd_proto::v1::{StreamDecapsulateRequest as Request, StreamDecapsulateResponse as Response};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::call::parse_key_name;
-use super::decapsulate::{ITEM_OVERHEAD, Wanted};
-use super::{App, Arrival, Call};
+use super::app::App;
+use super::call::{Arrival, Call, parse_key_name};
+use super::decapsulate::ITEM_OVERHEAD;
+use super::recover::Wanted;
 use crate::model::error::{Reason, Result};
 
 impl App {
@@ -39,7 +40,7 @@ impl App {
                 ..arrival.clone()
             };
             // A task of its own. This stream stops being polled when its reader stalls, and a group
-            // left half-way could be holding a lock of the key cache.
+            // left half-way could be holding a turn to load keys.
             let task = AbortOnDropHandle::new(tokio::spawn(async move {
                 app.answer_group(arrival, group).await
             }));

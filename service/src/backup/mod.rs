@@ -4,16 +4,18 @@
 //! key is followed by its versions and its history. Records and private keys are as in the store,
 //! but under the backup's own key, so a backup needs no master key and reveals none.
 
+mod export;
 mod read;
 mod restore;
+mod stored;
 mod write;
 
 use prost::{Message, Oneof};
 
+pub(crate) use self::export::Export;
 pub(crate) use self::read::{BackupReader, Item};
 pub use self::restore::BackupSummary;
 pub(crate) use self::restore::read_backup;
-pub(crate) use self::write::BackupWriter;
 
 #[derive(Message)]
 struct Entry {

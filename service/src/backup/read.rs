@@ -8,8 +8,9 @@ use kemd_formats::stream::Opener;
 use kemd_hsm_driver::{BACKUP_HEADER_LEN, Keyring, RecoveryKey};
 use prost::Message;
 
+use super::stored::Stored;
 use super::{Content, Entry, Key, MAX_ENTRY_LEN, Version};
-use crate::keys::{Stored, StoredKey, StoredVersion};
+use crate::keys::{StoredKey, StoredVersion};
 use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};
 
@@ -132,7 +133,7 @@ impl<R: BufRead> BackupReader<R> {
                         count: use_count,
                         last: last_use.map(Time::clamped),
                     };
-                    Item::Version(stored.version(key()?, version, Some(row))?, usage)
+                    Item::Version(stored.version(key()?, row)?, usage)
                 }
                 Some(Content::Event(json)) => Item::Event(
                     key()?.clone(),

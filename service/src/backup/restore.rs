@@ -8,9 +8,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result};
 use kemd_hsm_driver::{Keyring, RecoveryKey};
 
+use super::stored::Stored;
 use super::{BackupReader, Item};
 use crate::install::files;
-use crate::keys::{State, Stored};
+use crate::model::record::State;
 use crate::store::{Holdings, Writer};
 
 /// What a backup holds.

@@ -3,66 +3,43 @@
 use std::mem;
 
 use kemd_formats::stream::Sealer;
-use kemd_hsm_driver::{BackupRecipient, Keyring, MasterKey};
 use prost::Message;
 
 use super::{Content, Entry, Key, Version};
-use crate::keys::{Stored, StoredKey, StoredVersion};
-use crate::model::error::Result;
 use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};
 
+/// The rows that it is given must be under the backup's own key.
 pub(crate) struct BackupWriter {
-    wrapping: MasterKey,
     sealer: Sealer,
     ready: Vec<u8>,
 }
 
 impl BackupWriter {
-    pub(crate) fn new(recipient: &BackupRecipient) -> Result<Self> {
-        let (header, keys) = recipient.begin_backup()?;
+    pub(crate) fn new(header: Vec<u8>, stream_key: &[u8; 32]) -> Self {
         let mut writer = Self {
-            sealer: Sealer::new(&keys.stream),
-            wrapping: keys.wrapping,
+            sealer: Sealer::new(stream_key),
             ready: header,
         };
         writer.push(Content::Created(Time::now().0));
-        Ok(writer)
+        writer
     }
 
-    pub(crate) fn add_key(&mut self, key: &StoredKey) {
-        let KeyRow {
-            name,
-            signed: Signed { record, tag },
-            ..
-        } = key.seal(&self.wrapping);
+    pub(crate) fn add_key(&mut self, KeyRow { name, signed, .. }: KeyRow) {
+        let Signed { record, tag } = signed;
         self.push(Content::Key(Key { name, record, tag }));
     }
 
-    pub(crate) fn add_version(
-        &mut self,
-        version: &StoredVersion,
-        usage: Usage,
-        keyring: &Keyring,
-    ) -> Result<()> {
-        let WrappedRow {
-            version,
-            signed: Signed { record, tag },
-            public_key,
-            blob,
-            ..
-        } = Stored(keyring).seal(version, &self.wrapping)?;
-        let (use_count, last_use) = (usage.count, usage.last.map(|time| time.0));
+    pub(crate) fn add_version(&mut self, row: WrappedRow, usage: Usage) {
         self.push(Content::Version(Version {
-            version,
-            record,
-            tag,
-            public_key,
-            blob,
-            use_count,
-            last_use,
+            version: row.version,
+            record: row.signed.record,
+            tag: row.signed.tag,
+            public_key: row.public_key,
+            blob: row.blob,
+            use_count: usage.count,
+            last_use: usage.last.map(|time| time.0),
         }));
-        Ok(())
     }
 
     pub(crate) fn add_event(&mut self, event: &Event) {

@@ -1,31 +1,31 @@
 //! The `kemd` program: its flags, start-up and shutdown.
 
-pub(crate) mod hardware;
+pub(crate) mod custody;
 pub(crate) mod master_keys;
 mod process;
+mod replica;
 
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use kemd_hsm_driver::BackupRecipient;
+use kemd_hsm_driver::custody::{Custody, LocalCustody};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 
+use self::replica::Replica;
 use crate::access::{Access, Policy};
-use crate::api::App;
-use crate::daemon::hardware::Hardware;
-use crate::daemon::master_keys::MasterKeys;
 use crate::front::Server;
 use crate::install::data_dir::DataDir;
 use crate::install::files;
 use crate::install::local_ca::LocalCa;
 use crate::install::settings::{AuditSink, Installation, LogFormat, Settings};
-use crate::store::Location;
 use crate::telemetry;
 
 /// A post-quantum KEM service.
@@ -126,9 +126,9 @@ async fn serve(settings: Settings) -> Result<()> {
     let mut stop_signal =
         async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
 
-    let hardware = Hardware::open(&settings)?;
-    let (master_keys, vault) = MasterKeys::open(&settings, hardware.key_protector()?).await?;
-    let drivers = hardware.drivers(&vault.keyring)?;
+    let (custody, store) =
+        master_keys::open(&settings, |config| LocalCustody::open(&config)).await?;
+    let custody = CloseOnDrop(Arc::new(custody));
     DataDir::new(&settings).create_missing_credentials(Policy::INITIAL)?;
     let access = Access::load(&settings)?;
     let (api, probes) = (
@@ -137,13 +137,21 @@ async fn serve(settings: Settings) -> Result<()> {
     );
     let (api_address, probes_address) = (api.local_addr()?, probes.local_addr()?);
 
-    let (backend, store) = (drivers.backend.name(), vault.store.kind());
-    let app = App::start(settings, access, master_keys, vault, drivers).await?;
+    let (backend, kind) = (custody.0.backend().name(), store.kind());
+    let Replica {
+        app,
+        keys,
+        mut tasks,
+    } = Replica::start(settings, access, custody.0.clone(), store)?;
     let server = Server::start(app.clone(), api, probes)?;
-    tracing::info!(api = %api_address, metrics = %probes_address, backend, store, memory_locked, "ready");
+    tracing::info!(api = %api_address, metrics = %probes_address, backend, store = kind, memory_locked, "ready");
     print_next_steps(&app.settings, api_address);
 
-    stop_signal().await;
+    tokio::select! {
+        () = stop_signal() => {}
+        // Without it, this replica would quietly stop rotating keys or obeying its files.
+        _ = tasks.join_next() => bail!("a background task failed; see the log"),
+    }
     tracing::info!("draining");
     app.announce_stop();
     let timeouts = &app.settings.timeouts;
@@ -156,10 +164,19 @@ async fn serve(settings: Settings) -> Result<()> {
         () = sleep(timeouts.drain_delay.0 + timeouts.drain.0) => tracing::warn!("the drain deadline passed; closing the rest"),
         () = stop_signal() => tracing::warn!("a second signal; closing at once"),
     }
-    let _ = timeout(CLOSING_TIME, app.close()).await;
+    let _ = timeout(CLOSING_TIME, keys.close()).await;
     tokio::task::block_in_place(|| app.telemetry.flush(CLOSING_TIME));
     tracing::info!("stopped");
     Ok(())
+}
+
+/// Wipes the cards, whose slots would outlive the process, however `serve` ends.
+struct CloseOnDrop(Arc<dyn Custody>);
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        self.0.close();
+    }
 }
 
 fn listen(address: SocketAddr, flag: &str) -> Result<TcpListener> {
@@ -208,10 +225,8 @@ fn print_next_steps(settings: &Settings, address: SocketAddr) {
 
 async fn check(settings: &Settings) -> Result<()> {
     Access::check(settings)?;
-    Hardware::check(settings)?;
-    let (data_dir, location) = (DataDir::new(settings), Location::from_settings(settings)?);
-    MasterKeys::check_offline(settings, &location).await?;
-    let recipient = data_dir.backup_recipient();
+    master_keys::check_offline(settings).await?;
+    let recipient = DataDir::new(settings).backup_recipient();
     if settings.backup.recipient.is_some() || recipient.exists() {
         BackupRecipient::from_pem(&files::read(&recipient)?)
             .with_context(|| format!("cannot use {}", recipient.display()))?;

@@ -45,14 +45,16 @@ impl<K: Clone + Eq + Hash, T> FairQueue<K, T> {
         flow.jobs.push_back((work, job));
     }
 
-    /// The only job in the whole queue, if `wanted` takes it by its work and itself.
-    pub(super) fn pop_lone(&mut self, wanted: impl FnOnce(u64, &T) -> bool) -> Option<T> {
-        let jobs = &self.flows.get(self.turns.front()?)?.jobs;
+    /// The only job in the whole queue, if it is of this flow and `wanted` takes it.
+    pub(super) fn pop_lone(
+        &mut self,
+        key: &K,
+        wanted: impl FnOnce(u64, &T) -> bool,
+    ) -> Option<(u64, T)> {
+        let jobs = &self.flows.get(key)?.jobs;
         let (work, job) = jobs.front()?;
         let is_lone = self.turns.len() == 1 && jobs.len() == 1;
-        (is_lone && wanted(*work, job))
-            .then(|| self.pop())?
-            .map(|(_, job)| job)
+        (is_lone && wanted(*work, job)).then(|| self.pop())?
     }
 
     pub(super) fn pop(&mut self) -> Option<(u64, T)> {

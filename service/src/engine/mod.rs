@@ -1,140 +1,121 @@
 //! The drivers, each behind its own queue, and the choice among them that a key's placement makes.
 
-mod batcher;
 mod fair_queue;
+mod job;
+mod lane;
+mod resident;
+mod routing;
+#[cfg(test)]
+pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+mod throughput;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::future::join_all;
-use kemd_core::{Algorithm, Backend, SharedSecret};
-use kemd_hsm_driver::{Driver, WrappedKey};
-use parking_lot::Mutex;
-use prometheus_client::metrics::counter::Counter;
+use kemd_core::{Algorithm, Backend};
+use kemd_hsm_driver::custody::{Custody, DriverKind};
+use kemd_hsm_driver::{self as driver, DeviceHealth, KeyId, WrappedKey};
+use tokio::time::Instant;
 
-pub(crate) use self::batcher::{Lane, Ticket};
-use self::batcher::{Pending, Resident};
-use crate::install::settings::Settings;
+pub(crate) use self::job::{Ticket, Work};
+pub(crate) use self::lane::Lane;
+use self::resident::Resident;
+pub(crate) use self::resident::Unsaved;
+pub(crate) use self::routing::{Answer, Placed};
+use self::routing::{OnCard, Router};
+use self::throughput::Throughput;
 use crate::model::error::{Reason, Result};
-use crate::model::words::words;
+use crate::model::placement::Placement;
 use crate::telemetry::Metrics;
-
-words! {
-    /// Where a key is used. Only `auto` moves: from the card to software.
-    #[derive(Default)]
-    enum Placement, "placement" { #[default] Software = "software", Card = "card", Pkcs11 = "pkcs11", Auto = "auto" }
-}
-
-/// The drivers that a server has opened and tested.
-pub(crate) struct Drivers {
-    pub(crate) backend: Backend,
-    pub(crate) software: Arc<dyn Driver>,
-    pub(crate) card: Option<Arc<dyn Driver>>,
-    pub(crate) pkcs11: Option<Arc<dyn Driver>>,
-}
 
 pub(crate) struct Engine {
     pub(crate) backend: Backend,
-    pub(crate) software: Arc<Lane>,
-    card: Option<Arc<Lane>>,
-    pkcs11: Option<Arc<Lane>>,
-    fallbacks: Fallbacks,
-}
-
-/// A key loaded wherever its placement allows it to be used.
-pub(crate) struct Placed {
-    first: Arc<Resident>,
-    fallback: Option<Arc<Resident>>,
-}
-
-impl Placed {
-    pub(crate) fn memory_size(&self) -> usize {
-        self.first.memory_size + self.fallback.as_ref().map_or(0, |key| key.memory_size)
-    }
-}
-
-/// One item's result, and the driver that it was last sent to.
-pub(crate) struct Answer {
-    pub(crate) driver: &'static str,
-    pub(crate) secret: Result<SharedSecret>,
+    /// Software first.
+    lanes: Vec<Arc<Lane>>,
+    router: Router,
+    pub(crate) throughput: Throughput,
 }
 
 impl Engine {
+    /// `workers` is for the software driver, and `queued_work` for each driver.
     pub(crate) fn start(
-        drivers: Drivers,
-        settings: &Settings,
+        custody: &Arc<dyn Custody>,
+        workers: Option<usize>,
+        queued_work: u64,
         metrics: &Metrics,
     ) -> std::io::Result<Self> {
-        let lane = |driver: Arc<dyn Driver>, workers: Option<usize>, is_quick| {
-            let capabilities = driver.capabilities();
-            let (workers, metrics) = (
-                workers.unwrap_or(capabilities.workers),
-                metrics.lane(capabilities.name),
-            );
-            Lane::start(
-                driver,
-                workers,
-                is_quick,
-                settings.limits.queued_work,
-                metrics,
-            )
-        };
-        let fallbacks = |cause| {
-            metrics
-                .fallback_items
-                .get_or_create_owned(&[("cause", cause)])
-        };
+        let mut lanes = Vec::new();
+        for (driver, mut capabilities) in custody.drivers().iter().cloned() {
+            if let (DriverKind::Software, Some(workers)) = (driver, workers) {
+                capabilities.workers = workers;
+            }
+            lanes.push(Lane::start(
+                custody.clone(),
+                (driver, capabilities),
+                queued_work,
+                metrics.lane(driver.name()),
+            )?);
+        }
         Ok(Self {
-            backend: drivers.backend,
-            software: lane(
-                drivers.software,
-                settings.workers,
-                drivers.backend != Backend::PORTABLE,
-            )?,
-            card: drivers
-                .card
-                .map(|driver| lane(driver, None, false))
-                .transpose()?,
-            pkcs11: drivers
-                .pkcs11
-                .map(|driver| lane(driver, None, false))
-                .transpose()?,
-            fallbacks: Fallbacks {
-                full: fallbacks("full"),
-                failed: fallbacks("failed"),
-                logged: Mutex::new(None),
-            },
+            backend: custody.backend(),
+            router: Router::new(lanes.clone(), metrics),
+            throughput: Throughput::default(),
+            lanes,
         })
     }
 
-    pub(crate) fn lanes(&self) -> impl Iterator<Item = &Arc<Lane>> {
-        [&self.software]
-            .into_iter()
-            .chain(&self.card)
-            .chain(&self.pkcs11)
+    pub(crate) fn lanes(&self) -> &[Arc<Lane>] {
+        &self.lanes
+    }
+
+    pub(crate) fn software(&self) -> &Arc<Lane> {
+        &self.lanes[0]
+    }
+
+    /// Every device, with its driver's name.
+    pub(crate) fn devices(&self) -> impl Iterator<Item = (&'static str, DeviceHealth)> {
+        self.lanes.iter().flat_map(|lane| {
+            let devices = lane.health().into_iter();
+            devices.map(|health| (lane.driver.name(), health))
+        })
+    }
+
+    /// That of one decapsulation or encapsulation.
+    pub(crate) fn work(&self, algorithm: Algorithm) -> Work {
+        Work {
+            price: algorithm.info().cost.into(),
+            nanos: algorithm.batched_nanos(self.backend).into(),
+        }
+    }
+
+    /// That of making and storing a key pair.
+    pub(crate) fn key_work(&self, algorithm: Algorithm) -> Work {
+        let Work { price, nanos } = self.work(algorithm);
+        Work {
+            price: 20 * price,
+            nanos: 20 * nanos,
+        }
     }
 
     /// The driver that makes and keeps the keys of a placement.
     pub(crate) fn home(&self, placement: Placement, algorithm: Algorithm) -> Result<&Arc<Lane>> {
-        let (lane, setting) = match placement {
-            Placement::Software | Placement::Auto => return Ok(&self.software),
-            Placement::Card => (&self.card, "card.devices"),
-            Placement::Pkcs11 => (&self.pkcs11, "pkcs11.module to a token that has ML-KEM"),
+        let (driver, setting) = match placement {
+            Placement::Software | Placement::Auto => return Ok(self.software()),
+            Placement::Card => (DriverKind::Card, "card.devices"),
+            Placement::Pkcs11 => (
+                DriverKind::Pkcs11,
+                "pkcs11.module to a token that has ML-KEM",
+            ),
         };
         let refuse = |message: String| Err(Reason::PlacementUnavailable.because(message));
-        match lane {
+        match self.lane(driver) {
             Some(lane) if lane.supports(algorithm) => Ok(lane),
             Some(lane) => {
-                let names: Vec<_> = lane
-                    .driver
-                    .capabilities()
-                    .algorithms
-                    .iter()
-                    .map(|known| known.name())
-                    .collect();
+                let supported = lane.capabilities.algorithms.iter();
+                let names: Vec<_> = supported.map(|known| known.name()).collect();
                 refuse(format!(
                     "the {placement} driver does not support {algorithm}, only {}",
                     names.join(", ")
@@ -146,19 +127,90 @@ impl Engine {
         }
     }
 
-    /// Blocks.
-    pub(crate) fn load(&self, placement: Placement, key: &WrappedKey) -> Result<Placed> {
-        let home = self.home(placement, key.algorithm)?.load(key)?;
-        Ok(match &self.card {
-            Some(card) if placement == Placement::Auto && card.supports(key.algorithm) => Placed {
-                first: card.load(key)?,
-                fallback: Some(home),
-            },
-            _ => Placed {
-                first: home,
-                fallback: None,
-            },
-        })
+    /// The driver that the keys of a placement may have to wait for.
+    pub(crate) fn slowest(&self, placement: Placement) -> DriverKind {
+        match placement {
+            Placement::Auto if self.lane(DriverKind::Card).is_some() => DriverKind::Card,
+            Placement::Software | Placement::Auto => DriverKind::Software,
+            Placement::Card => DriverKind::Card,
+            Placement::Pkcs11 => DriverKind::Pkcs11,
+        }
+    }
+
+    /// Makes a key pair on `lane`, or takes in the encoded one that `import` holds.
+    pub(crate) async fn make(
+        &self,
+        lane: &Arc<Lane>,
+        ticket: &Ticket,
+        (id, algorithm): (KeyId, Algorithm),
+        import: Option<Bytes>,
+    ) -> Result<(Arc<WrappedKey>, Unsaved)> {
+        let owner = lane.clone();
+        let make = move || {
+            let (custody, driver) = (&owner.custody, owner.driver);
+            let key_pair = match import {
+                Some(encoded) => custody.import(driver, &id, &encoded, Some(algorithm)),
+                None => custody.generate(driver, &id, algorithm),
+            }?;
+            let key_pair = Arc::new(key_pair);
+            Ok((key_pair.clone(), Unsaved::new(owner, key_pair)))
+        };
+        lane.run(ticket, self.key_work(algorithm), make).await?
+    }
+
+    /// The algorithm and the public half of an encoded private key.
+    pub(crate) async fn inspect_import(
+        &self,
+        ticket: &Ticket,
+        encoded: Bytes,
+        algorithm: Option<Algorithm>,
+    ) -> Result<(Algorithm, Vec<u8>)> {
+        let (lane, work) = (
+            self.software(),
+            self.key_work(algorithm.unwrap_or_default()),
+        );
+        let custody = lane.custody.clone();
+        let inspect = move || custody.inspect_import(&encoded, algorithm);
+        Ok(lane.run(ticket, work, inspect).await??)
+    }
+
+    /// Erases whatever a device keeps of a key pair.
+    pub(crate) async fn erase(
+        &self,
+        ticket: &Ticket,
+        placement: Placement,
+        key_pair: Arc<WrappedKey>,
+    ) -> Result<()> {
+        // A card keeps nothing that lasts, so a replica without a working one can finish the job.
+        let lane = match placement {
+            Placement::Card => self.software(),
+            _ => self.home(placement, key_pair.algorithm)?,
+        };
+        let (custody, driver) = (lane.custody.clone(), lane.driver);
+        let work = self.work(key_pair.algorithm);
+        let erase = move || custody.erase(driver, &key_pair);
+        Ok(lane.run(ticket, work, erase).await??)
+    }
+
+    /// Loads a key on `home`, and an `auto` key on the card as well. Blocks.
+    pub(crate) fn load(
+        &self,
+        home: &Arc<Lane>,
+        placement: Placement,
+        key: &WrappedKey,
+    ) -> Result<Placed, driver::Error> {
+        let work = self.work(key.algorithm);
+        let home = Resident::load(home, key, work)?;
+        let card = match self.lane(DriverKind::Card) {
+            Some(card) if placement == Placement::Auto && card.supports(key.algorithm) => {
+                match Resident::load(card, key, work) {
+                    Err(driver::Error::Device(_)) => OnCard::Failed(Instant::now() + CARD_RETRY),
+                    loaded => OnCard::Loaded(loaded?),
+                }
+            }
+            _ => OnCard::Never,
+        };
+        Ok(Placed { home, card })
     }
 
     /// Decapsulates each item where its key is placed, and answers in order.
@@ -167,133 +219,12 @@ impl Engine {
         ticket: &Ticket,
         items: &[(&Placed, &Bytes)],
     ) -> Vec<Answer> {
-        let mut room = self.card.as_ref().map_or(0, |card| card.room());
-        let mut routes: Vec<&Arc<Resident>> = (items.iter())
-            .map(|(key, _)| match &key.fallback {
-                Some(fallback) if room == 0 => {
-                    self.fallbacks
-                        .count(self.card.as_ref().is_some_and(|card| card.is_healthy()));
-                    fallback
-                }
-                Some(_) => {
-                    room -= 1;
-                    &key.first
-                }
-                None => &key.first,
-            })
-            .collect();
-        let mut secrets = self
-            .send(
-                ticket,
-                (0..items.len()).map(|i| (routes[i], items[i].1)).collect(),
-            )
-            .await;
-
-        let mut again = Vec::new();
-        for (i, (key, _)) in items.iter().enumerate() {
-            if let (Some(fallback), Err(error)) = (&key.fallback, &secrets[i])
-                && !Arc::ptr_eq(routes[i], fallback)
-                && matches!(error.reason, Reason::Overloaded | Reason::DeviceUnavailable)
-            {
-                self.fallbacks.count(error.reason == Reason::Overloaded);
-                routes[i] = fallback;
-                again.push(i);
-            }
-        }
-        if !again.is_empty() {
-            let retried = self
-                .send(
-                    ticket,
-                    again.iter().map(|&i| (routes[i], items[i].1)).collect(),
-                )
-                .await;
-            again
-                .into_iter()
-                .zip(&retried)
-                .for_each(|(i, secret)| secrets[i] = secret.clone());
-        }
-        // Copied, not moved, so that dropping `secrets` wipes the originals.
-        routes
-            .iter()
-            .zip(&secrets)
-            .map(|(key, secret)| Answer {
-                driver: key.lane.name(),
-                secret: secret.clone(),
-            })
-            .collect()
+        self.router.decapsulate(ticket, items).await
     }
 
-    /// Sends each item to the lane that holds its key.
-    async fn send(
-        &self,
-        ticket: &Ticket,
-        items: Vec<(&Arc<Resident>, &Bytes)>,
-    ) -> Vec<Result<SharedSecret>> {
-        let for_lane = |lane: &Arc<Lane>| -> Vec<Pending> {
-            let here = items.iter().filter(|(key, _)| Arc::ptr_eq(&key.lane, lane));
-            let mut pending = Vec::with_capacity(items.len());
-            pending.extend(here.map(|&(key, ciphertext)| Pending {
-                key: key.clone(),
-                ciphertext: ciphertext.clone(),
-            }));
-            pending
-        };
-        let Some((first, _)) = items.first() else {
-            return Vec::new();
-        };
-        if items
-            .iter()
-            .all(|(key, _)| Arc::ptr_eq(&key.lane, &first.lane))
-        {
-            return first.lane.decapsulate(ticket, for_lane(&first.lane)).await;
-        }
-
-        let results = join_all(
-            self.lanes()
-                .map(|lane| lane.decapsulate(ticket, for_lane(lane))),
-        )
-        .await;
-        let mut by_lane: Vec<_> = self
-            .lanes()
-            .zip(results.iter().map(|results| results.iter()))
-            .collect();
-        let next_of = |(key, _): &(&Arc<Resident>, &Bytes)| {
-            let results = by_lane
-                .iter_mut()
-                .find(|(lane, _)| Arc::ptr_eq(lane, &key.lane));
-            results
-                .and_then(|(_, results)| results.next())
-                .expect("a lane answers each of its items")
-                .clone()
-        };
-        items.iter().map(next_of).collect()
+    fn lane(&self, driver: DriverKind) -> Option<&Arc<Lane>> {
+        self.lanes.iter().find(|lane| lane.driver == driver)
     }
 }
 
-/// Makes it visible when `auto` keys leave the card.
-struct Fallbacks {
-    full: Counter,
-    failed: Counter,
-    logged: Mutex<Option<Instant>>,
-}
-
-impl Fallbacks {
-    fn count(&self, card_is_full: bool) {
-        let (counter, cause) = if card_is_full {
-            (&self.full, "full")
-        } else {
-            (&self.failed, "failed")
-        };
-        counter.inc();
-        let mut logged = self.logged.lock();
-        if logged.is_none_or(|time| time.elapsed() >= FALLBACK_LOG_INTERVAL) {
-            *logged = Some(Instant::now());
-            tracing::warn!(
-                cause,
-                "auto keys are falling back from the card to the software driver"
-            );
-        }
-    }
-}
-
-const FALLBACK_LOG_INTERVAL: Duration = Duration::from_secs(60);
+const CARD_RETRY: Duration = Duration::from_secs(5);

@@ -2,15 +2,16 @@
 
 use std::sync::mpsc;
 use std::thread::{self, ThreadId};
+use std::time::Instant;
 
+use futures_util::future::join_all;
 use futures_util::poll;
-use kemd_core::{DecapsulationKey, EncapsulationKey, SystemRandom};
-use kemd_hsm_driver::{
-    self as driver, Capabilities, DeviceHealth, Handle, Item, KeyId, Keyring, LoadedKey,
-    SoftwareDriver,
-};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use kemd_core::{EncapsulationKey, SharedSecret, SystemRandom};
+use parking_lot::Mutex;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+use super::lane::INLINE_NANOS;
+use super::testing::TestCustody;
 use super::*;
 use crate::model::identity::Identity;
 
@@ -60,9 +61,10 @@ async fn a_full_queue_refuses_the_flooder_and_serves_a_quiet_caller_early() {
 
     let quiet = bench.submit("quiet", 1).await;
     // The held batch, and at most one turn of the flood.
-    bench.release(2 + 1000 / 64 / ALGORITHM.info().cost as usize);
+    let turn = job::JOB_NANOS / bench.engine.work(ALGORITHM).nanos;
+    bench.release(2 + turn as usize / job::BATCH_ITEMS);
     assert_eq!(quiet.await, Ok(()));
-    assert!(bench.engine.software.queued_items() > 512);
+    assert!(bench.engine.software().queued_items() > 512);
     bench.release(100);
     assert_eq!(join_all(flood).await, [Ok(()), Ok(())]);
 }
@@ -71,23 +73,24 @@ async fn a_full_queue_refuses_the_flooder_and_serves_a_quiet_caller_early() {
 async fn only_a_cheap_request_that_is_alone_skips_the_workers() {
     let backend = Backend::detect();
     let mut bench = Bench::on(backend, 1_000_000);
-    bench.release(3);
+    let costly = (INLINE_NANOS / bench.engine.work(ALGORITHM).nanos + 1) as usize;
+    bench.release(10);
     let mut ran_here = async |counts: &[usize]| {
         let deadline = Instant::now() + Duration::from_secs(600);
         let requests = counts
             .iter()
             .map(|&count| bench.request("a", count, deadline));
         assert!(join_all(requests).await.iter().all(Result::is_ok));
-        assert_eq!(bench.batches.recv().await, Some(counts.iter().sum()));
-        *bench.driver.last_thread.lock() == Some(thread::current().id())
+        while bench.batches.try_recv().is_ok() {}
+        *bench.last_thread.lock() == Some(thread::current().id())
     };
     assert_eq!(ran_here(&[1]).await, backend != Backend::PORTABLE);
     assert!(!ran_here(&[1, 1]).await);
-    assert!(!ran_here(&[16]).await);
+    assert!(!ran_here(&[costly]).await);
 }
 
 struct Bench {
-    driver: Arc<Gated>,
+    last_thread: Arc<Mutex<Option<ThreadId>>>,
     engine: Arc<Engine>,
     key: Arc<Placed>,
     sample: (Bytes, SharedSecret),
@@ -106,44 +109,29 @@ impl Bench {
 
     fn on(backend: Backend, queued_work: u64) -> Self {
         let ((gate, permits), (sizes, batches)) = (mpsc::channel(), unbounded_channel());
-        let inner = SoftwareDriver::new(Arc::new(Keyring::ephemeral().unwrap()), backend);
-        let wrapped = inner
-            .generate(
-                &KeyId {
-                    name: "k".parse().unwrap(),
-                    version: 1,
-                },
-                ALGORITHM,
-            )
-            .unwrap();
-        let software = Arc::new(Gated {
-            inner,
-            permits: Mutex::new(permits),
-            sizes,
-            last_thread: Mutex::default(),
+        let (permits, last_thread) = (Mutex::new(permits), Arc::<Mutex<_>>::default());
+        let ran_on = last_thread.clone();
+        let custody: Arc<dyn Custody> = TestCustody::new(backend, move |items| {
+            *ran_on.lock() = Some(thread::current().id());
+            // Either end may be gone once the test is over.
+            let _ = (sizes.send(items), permits.lock().recv());
         });
-
-        let mut settings = Settings {
-            workers: Some(1),
-            ..Settings::default()
+        let id = KeyId {
+            name: "k".parse().unwrap(),
+            version: 1,
         };
-        settings.limits.queued_work = queued_work;
-        let engine = Engine::start(
-            Drivers {
-                backend,
-                software: software.clone(),
-                card: None,
-                pkcs11: None,
-            },
-            &settings,
-            &Metrics::new(),
-        )
-        .unwrap();
+        let wrapped = custody.generate(DriverKind::Software, &id, ALGORITHM);
+        let wrapped = wrapped.unwrap();
+        let engine = Engine::start(&custody, Some(1), queued_work, &Metrics::new()).unwrap();
         let sender = EncapsulationKey::from_bytes(ALGORITHM, backend, &wrapped.public_key).unwrap();
         let (ciphertext, secret) = sender.encapsulate(&mut SystemRandom).unwrap();
-        let key = Arc::new(engine.load(Placement::Software, &wrapped).unwrap());
+        let key = Arc::new(
+            engine
+                .load(engine.software(), Placement::Software, &wrapped)
+                .unwrap(),
+        );
         Self {
-            driver: software,
+            last_thread,
             engine: Arc::new(engine),
             key,
             sample: (ciphertext.into(), secret),
@@ -200,54 +188,6 @@ impl Bench {
 
     fn release(&self, batches: usize) {
         (0..batches).for_each(|_| self.gate.send(()).unwrap());
-    }
-}
-
-struct Gated {
-    inner: SoftwareDriver,
-    permits: Mutex<mpsc::Receiver<()>>,
-    sizes: UnboundedSender<usize>,
-    last_thread: Mutex<Option<ThreadId>>,
-}
-
-impl Driver for Gated {
-    fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, driver::Error>> {
-        *self.last_thread.lock() = Some(thread::current().id());
-        // Either end may be gone once the test is over.
-        let _ = (self.sizes.send(items.len()), self.permits.lock().recv());
-        self.inner.decapsulate(items)
-    }
-
-    fn capabilities(&self) -> &Capabilities {
-        self.inner.capabilities()
-    }
-
-    fn generate(&self, id: &KeyId, algorithm: Algorithm) -> Result<WrappedKey, driver::Error> {
-        self.inner.generate(id, algorithm)
-    }
-
-    fn import(&self, id: &KeyId, key: &DecapsulationKey) -> Result<WrappedKey, driver::Error> {
-        self.inner.import(id, key)
-    }
-
-    fn load(&self, key: &WrappedKey) -> Result<LoadedKey, driver::Error> {
-        self.inner.load(key)
-    }
-
-    fn unload(&self, handle: Handle) {
-        self.inner.unload(handle);
-    }
-
-    fn erase(&self, key: &WrappedKey) -> Result<(), driver::Error> {
-        self.inner.erase(key)
-    }
-
-    fn self_test(&self) -> Result<(), driver::Error> {
-        self.inner.self_test()
-    }
-
-    fn health(&self) -> Vec<DeviceHealth> {
-        self.inner.health()
     }
 }
 

@@ -2,16 +2,20 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::sync::Arc;
 
 use kemd_formats::KeyName;
 use parking_lot::Mutex;
 
-use super::KeyRecord;
+use super::repository::Repository;
+use crate::model::record::KeyRecord;
 use crate::model::time::Time;
-use crate::store::{Store, Usage};
+use crate::store::Usage;
 
-#[derive(Default)]
-pub(crate) struct UsageMeter(Mutex<HashMap<(KeyName, u32), Uses>>);
+pub(crate) struct UsageMeter {
+    repository: Arc<Repository>,
+    counts: Mutex<HashMap<(KeyName, u32), Uses>>,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Uses {
@@ -21,6 +25,13 @@ struct Uses {
 }
 
 impl UsageMeter {
+    pub(super) fn new(repository: Arc<Repository>) -> Self {
+        Self {
+            repository,
+            counts: Mutex::default(),
+        }
+    }
+
     pub(crate) fn count(&self, key: &KeyRecord, version: u32, count: u64) {
         let budget = if version == key.primary_version {
             key.use_budget
@@ -41,8 +52,8 @@ impl UsageMeter {
 
     /// Moves the counts to the store, and returns the primary versions that have spent their budget.
     /// What cannot be written is kept for the next time.
-    pub(crate) async fn flush(&self, store: &Store) -> Vec<(KeyName, u32)> {
-        let mut counts: Vec<_> = mem::take(&mut *self.0.lock()).into_iter().collect();
+    pub(crate) async fn flush(&self) -> Vec<(KeyName, u32)> {
+        let mut counts: Vec<_> = mem::take(&mut *self.counts.lock()).into_iter().collect();
         // Every replica locks rows in the same order, so none can deadlock with another.
         counts.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         let mut spent = Vec::new();
@@ -51,7 +62,7 @@ impl UsageMeter {
                 .iter()
                 .map(|((name, version), uses)| (name.as_str(), *version, uses.usage))
                 .collect();
-            let Ok(totals) = store.add_usage(&rows).await else {
+            let Ok(totals) = self.repository.add_usage(&rows).await else {
                 counts[index * ROWS_PER_COMMIT..]
                     .iter()
                     .for_each(|(id, uses)| self.add(id.clone(), *uses));
@@ -67,7 +78,7 @@ impl UsageMeter {
     }
 
     fn add(&self, id: (KeyName, u32), uses: Uses) {
-        let mut counts = self.0.lock();
+        let mut counts = self.counts.lock();
         let total = counts.entry(id).or_default();
         total.usage.count += uses.usage.count;
         total.usage.last = total.usage.last.max(uses.usage.last);

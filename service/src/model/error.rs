@@ -72,6 +72,9 @@ impl From<driver::Error> for Error {
             Cause::UnknownMasterKey(_) => Reason::MasterKeyUnavailable
                 .because(format!("{error} of this replica; add it there")),
             Cause::Device(_) => Reason::DeviceUnavailable.because(error),
+            Cause::Refused(_) => Reason::PlacementUnavailable.because(error),
+            Cause::InvalidKey(_) => Reason::InvalidPrivateKey.because(error),
+            Cause::NotConfigured(_) => Reason::NotConfigured.because(error),
             _ => Reason::Internal.because(error),
         }
     }
@@ -87,7 +90,7 @@ impl From<tokio::task::JoinError> for Error {
 macro_rules! reasons {
     ($($variant:ident = $name:literal, $code:ident, $http:literal;)*) => {
         /// The stable, machine-readable cause of a refusal.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Reason { $($variant),* }
 
         impl Reason {
@@ -170,7 +173,19 @@ impl Reason {
     }
 
     pub(crate) fn is_retryable(self) -> bool {
-        matches!(self.http_status().as_u16(), 429 | 503 | 504)
+        matches!(
+            self,
+            Self::RateLimited
+                | Self::Overloaded
+                | Self::Draining
+                | Self::Conflict
+                | Self::StoreUnavailable
+                | Self::DeviceUnavailable
+                | Self::AuditUnavailable
+                | Self::MasterKeyUnavailable
+                | Self::RecordTooNew
+                | Self::DeadlineExceeded
+        )
     }
 }
 

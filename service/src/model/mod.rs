@@ -1,7 +1,10 @@
 //! The vocabulary of the service. Nothing here does I/O or knows another folder.
 
+pub(crate) mod clock;
 pub(crate) mod error;
 pub(crate) mod identity;
+pub(crate) mod placement;
 pub(crate) mod quoting;
+pub(crate) mod record;
 pub(crate) mod time;
 pub(crate) mod words;

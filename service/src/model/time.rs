@@ -1,6 +1,5 @@
 //! Wall-clock time as the store keeps it: milliseconds since the Unix epoch.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -56,8 +55,7 @@ impl From<Time> for pbjson_types::Timestamp {
 
 /// From 90% to 110% of `duration`, so that things which start together do not stay together.
 pub(crate) fn jittered(duration: Duration) -> Duration {
-    let random = RandomState::new().hash_one(()) % 1000;
-    duration.mul_f64(0.9 + random as f64 / 5000.0)
+    duration.mul_f64(0.9 + fastrand::f64() / 5.0)
 }
 
 /// Such as "90d" or "1d 12h". Months and years would not come out even.

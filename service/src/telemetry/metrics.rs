@@ -58,8 +58,10 @@ metrics! {
     device_faults: ByDevice<Counter>, "Faults of the device";
     device_resets: ByDevice<Counter>, "Resets of the device";
     store_age_seconds: Seconds, "Time since the cached keys were last known to be current";
+    store_forks: Counter, "Times that the store's history was not the one that this replica had seen";
     cache_bytes: Gauge, "Memory that the cached keys take";
     schedule_overdue_seconds: Seconds, "How late the most overdue scheduled rotation or destruction is";
+    clock_jump_seconds: Seconds, "How far the wall clock has jumped since start-up; negative for backwards";
     reload_failing: By<1, Gauge>, "Whether the file is broken, so that its last good contents are in use";
     certificate_expiry_timestamp_seconds: By<1, Gauge>, "When the certificate expires";
     audit_stalled: Gauge, "Whether the audit log cannot be written";
@@ -90,7 +92,6 @@ pub(crate) struct LaneMetrics {
     pub(crate) wait: Histogram,
     pub(crate) duration: Histogram,
     pub(crate) batch_size: Histogram,
-    pub(crate) depth: Gauge,
     pub(crate) abandoned: Counter,
 }
 
@@ -117,7 +118,6 @@ impl Metrics {
             wait: self.queue_wait_seconds.get_or_create_owned(&labels),
             duration: self.driver_duration_seconds.get_or_create_owned(&labels),
             batch_size: self.batch_size.get_or_create_owned(&labels),
-            depth: self.queued_items.get_or_create_owned(&labels),
             abandoned: self.abandoned_items.get_or_create_owned(&labels),
         }
     }

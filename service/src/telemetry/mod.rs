@@ -52,7 +52,7 @@ pub(crate) struct Tally {
 }
 
 /// What a call or item was about, as far as it got.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Subject {
     pub(crate) version: Option<u32>,
     pub(crate) key: Option<KeyName>,

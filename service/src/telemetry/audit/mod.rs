@@ -34,6 +34,8 @@ struct Buffer {
     waiting: Vec<u8>,
     /// How many bytes the writer has taken and not yet written.
     writing: usize,
+    /// When its being full was last logged.
+    warned: Option<Instant>,
 }
 
 impl Audit {
@@ -85,9 +87,8 @@ impl Audit {
 
     pub(super) fn record(&self, report: &Report<'_>) {
         let Some(log) = &self.0 else { return };
-        let may_drop = log.when_stalled == WhenStalled::Drop
-            || report.outcome == Err(Reason::AuditUnavailable);
-        if may_drop && log.full.load(Ordering::Relaxed) {
+        let is_dropping = log.when_stalled == WhenStalled::Drop && log.full.load(Ordering::Relaxed);
+        if is_dropping || report.outcome == Err(Reason::AuditUnavailable) {
             log.dropped
                 .fetch_add(report.tallies.len() as u64, Ordering::Relaxed);
             return;
@@ -100,8 +101,14 @@ impl Audit {
             log.changed.notify_all();
         }
         buffer.waiting.extend_from_slice(&lines);
-        if buffer.waiting.len() + buffer.writing >= log.capacity {
-            log.full.store(true, Ordering::Relaxed);
+        if buffer.waiting.len() + buffer.writing < log.capacity {
+            return;
+        }
+        log.full.store(true, Ordering::Relaxed);
+        if (buffer.warned).is_none_or(|time| time.elapsed() >= WARNING_INTERVAL) {
+            buffer.warned = Some(Instant::now());
+            drop(buffer);
+            tracing::error!("the audit buffer is full, because its sink is slow or stalled");
         }
     }
 
@@ -201,4 +208,5 @@ fn rfc3339<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::
 
 const LINE_LEN: usize = 320;
 const WRITE_INTERVAL: Duration = Duration::from_millis(5);
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);

@@ -2,8 +2,8 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -37,29 +37,71 @@ impl Sink {
             .ok()
             .is_none_or(|metadata| metadata.is_file() || metadata.is_dir())
         {
+            let path = file.path.clone();
             file.current()
-                .map(drop)
-                .with_context(|| format!("cannot open the audit log {}", file.path.display()))?;
+                .and_then(|file| end_last_line(file, &path))
+                .with_context(|| format!("cannot open the audit log {}", path.display()))?;
         }
         Ok(Some(Self::File(file)))
     }
 
     /// Writes `lines` and removes what was written, so that a retry repeats nothing.
     pub(super) fn drain(&mut self, lines: &mut Vec<u8>) -> io::Result<()> {
-        let out: &mut dyn Write = match self {
-            Self::Stdout => &mut io::stdout(),
-            Self::File(file) => file.current()?,
-        };
-        while !lines.is_empty() {
-            match out.write(lines) {
-                Ok(0) => return Err(ErrorKind::WriteZero.into()),
-                Ok(written) => drop(lines.drain(..written)),
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+        let (written, outcome) = match self {
+            Self::Stdout => write_some(&mut io::stdout(), lines),
+            Self::File(file) => {
+                let file = file.current()?;
+                let (written, outcome) = write_some(file, lines);
+                (
+                    written - take_back_torn_line(file, &lines[..written]),
+                    outcome,
+                )
             }
-        }
-        out.flush()
+        };
+        lines.drain(..written);
+        outcome
     }
+}
+
+/// How many bytes were written, and why no more.
+fn write_some(out: &mut impl Write, bytes: &[u8]) -> (usize, io::Result<()>) {
+    let mut written = 0;
+    while written < bytes.len() {
+        match out.write(&bytes[written..]) {
+            Ok(0) => return (written, Err(ErrorKind::WriteZero.into())),
+            Ok(more) => written += more,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return (written, Err(error)),
+        }
+    }
+    (written, out.flush())
+}
+
+/// The rest of a torn line might go to another file, as when a full disk is freed by moving the
+/// log. Returns how many bytes were taken back; a pipe gives none, and keeps its order anyway.
+fn take_back_torn_line(file: &File, written: &[u8]) -> usize {
+    let torn = written.iter().rev().take_while(|&&byte| byte != b'\n');
+    let cut = |torn: usize| {
+        file.set_len(file.metadata()?.len().saturating_sub(torn as u64))?;
+        io::Result::Ok(torn)
+    };
+    match torn.count() {
+        0 => 0,
+        torn => cut(torn).unwrap_or(0),
+    }
+}
+
+/// Ends a line that a crash cut short, so that it does not swallow the next one.
+fn end_last_line(file: &mut File, path: &Path) -> io::Result<()> {
+    let (mut last, len) = ([b'\n'], file.metadata()?.len());
+    if let (Some(offset), Ok(reader)) = (len.checked_sub(1), File::open(path)) {
+        reader.read_exact_at(&mut last, offset)?;
+    }
+    if last == [b'\n'] {
+        return Ok(());
+    }
+    tracing::warn!(file = %path.display(), "the audit log's last line had been cut short");
+    file.write_all(b"\n")
 }
 
 pub(super) struct RotatingFile {

@@ -5,27 +5,27 @@ use std::time::Duration;
 
 use kemd_core::Algorithm;
 use kemd_formats::{Fingerprint, KeyName};
-use kemd_hsm_driver::{Keyring, MasterKey};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr};
 
-use crate::engine::Placement;
-use crate::model::error::{Reason, Result};
-use crate::model::time::Time;
-use crate::model::words::words;
-use crate::store::Signed;
+use super::error::{Reason, Result};
+use super::identity::Identity;
+use super::placement::Placement;
+use super::time::Time;
+use super::words::words;
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct KeyRecord {
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub(crate) name: KeyName,
     pub(crate) purpose: Purpose,
     pub(crate) placement: Placement,
     pub(crate) owner: String,
     pub(crate) primary_version: u32,
     /// That of the primary version.
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub(crate) algorithm: Algorithm,
     pub(crate) latest_version: u32,
     pub(crate) created: Time,
@@ -37,28 +37,69 @@ pub(crate) struct KeyRecord {
 }
 
 impl KeyRecord {
-    /// Makes a version primary, and starts its term.
-    pub(crate) fn promote(&mut self, version: &VersionRecord) {
-        self.primary_version = version.version;
-        self.algorithm = version.algorithm;
-        self.restart_schedule();
+    /// A key that has no version yet.
+    pub(crate) fn blank(name: KeyName, owner: &Identity, now: Time) -> Self {
+        Self {
+            name,
+            purpose: Purpose::default(),
+            placement: Placement::default(),
+            owner: owner.to_string(),
+            primary_version: 0,
+            algorithm: Algorithm::default(),
+            latest_version: 0,
+            created: now,
+            updated: now,
+            rotation_period: None,
+            next_rotation: None,
+            use_budget: 0,
+        }
     }
 
-    pub(crate) fn restart_schedule(&mut self) {
-        self.next_rotation = self.rotation_period.map(|period| Time::now().after(period));
+    pub(crate) fn require_purpose(&self, purpose: Purpose) -> Result<()> {
+        let cure = match self.purpose {
+            own if own == purpose => return Ok(()),
+            Purpose::Both => return Ok(()),
+            Purpose::Decapsulate => "use encapsulate and decapsulate",
+            Purpose::Envelope => "use seal and open",
+        };
+        Err(Reason::WrongPurpose.because(format!(
+            "the purpose of key {} is {}; {cure}, or another key",
+            self.name, self.purpose
+        )))
+    }
+
+    pub(crate) fn require_version(&self, version: u32) -> Result<()> {
+        if (1..=self.latest_version).contains(&version) {
+            return Ok(());
+        }
+        Err(Reason::VersionNotFound.because(format!(
+            "key {} has no version {version}; its versions run from 1 to {}",
+            self.name, self.latest_version
+        )))
+    }
+
+    /// Makes a version primary, and starts its term.
+    pub(crate) fn promote(&mut self, version: &VersionRecord, now: Time) {
+        self.primary_version = version.version;
+        self.algorithm = version.algorithm;
+        self.restart_schedule(now);
+    }
+
+    pub(crate) fn restart_schedule(&mut self, now: Time) {
+        self.next_rotation = self.rotation_period.map(|period| now.after(period));
     }
 }
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct VersionRecord {
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub(crate) name: KeyName,
     pub(crate) version: u32,
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub(crate) algorithm: Algorithm,
     /// Ties the public key to this record.
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub(crate) fingerprint: Fingerprint,
     pub(crate) state: State,
     pub(crate) imported: bool,
@@ -100,20 +141,16 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
     /// The kind of record and its format version.
     const FORMAT: &str;
 
-    fn sign(&self, master_key: &MasterKey) -> Signed {
-        let record = serde_json::to_vec(&Framed {
+    fn encode(&self) -> Vec<u8> {
+        let framed = Framed {
             format: Self::FORMAT,
             record: self,
-        })
-        .expect("a record is plain data");
-        Signed {
-            tag: master_key.authenticate(&record),
-            record,
-        }
+        };
+        serde_json::to_vec(&framed).expect("a record is plain data")
     }
 
-    fn verify(signed: &Signed, keyring: &Keyring) -> Result<Self> {
-        keyring.verify(&signed.record, &signed.tag)?;
+    /// Only for bytes whose tag has been verified.
+    fn decode(bytes: &[u8]) -> Result<Self> {
         // The tag shows that kemd wrote this. If it cannot be read, a later release did, and
         // rewriting it would drop what that release added.
         let too_new = |_| {
@@ -121,7 +158,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
                 .because("a later release of kemd wrote its record; upgrade this replica")
         };
         let framed: Framed<'_, serde_json::Value> =
-            serde_json::from_slice(&signed.record).map_err(too_new)?;
+            serde_json::from_slice(bytes).map_err(too_new)?;
         if kind_of(framed.format) != kind_of(Self::FORMAT) {
             return Err(Reason::RecordDamaged
                 .because("its record was swapped for another; restore it from a backup"));
@@ -149,26 +186,4 @@ struct Framed<'a, R> {
 
 fn kind_of(format: &str) -> Option<&str> {
     format.split('/').next()
-}
-
-mod as_text {
-    use std::fmt::Display;
-    use std::str::FromStr;
-
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    pub(super) fn serialize<S: Serializer>(
-        value: &impl Display,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(value)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
-        deserializer: D,
-    ) -> Result<T, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(de::Error::custom)
-    }
 }
