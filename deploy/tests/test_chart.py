@@ -55,6 +55,38 @@ def test_it_renders_the_same_twice_and_makes_no_secret(values):
     assert "Secret" not in kinds
 
 
+@pytest.mark.parametrize("values", [LEAST, PRODUCTION, LEAST | {"backup": PRODUCTION["backup"]}])
+def test_every_claim_is_mounted_by_a_pod_made_at_install(values):
+    """`helm install --wait` waits for each claim, and late-binding storage waits for a pod."""
+    waited_for = [
+        document
+        for document in yaml.safe_load_all(render(values).stdout)
+        if document and "helm.sh/hook" not in document["metadata"].get("annotations", {})
+    ]
+    claims = {d["metadata"]["name"] for d in waited_for if d["kind"] == "PersistentVolumeClaim"}
+    pods = [d["spec"]["template"]["spec"] for d in waited_for if d["kind"] in ("Deployment", "Job")]
+    mounted = {
+        volume["persistentVolumeClaim"]["claimName"]
+        for pod in pods
+        for volume in pod["volumes"]
+        for container in pod["containers"]
+        for mount in container["volumeMounts"]
+        if "persistentVolumeClaim" in volume and mount["name"] == volume["name"]
+    }
+    assert claims
+    assert claims == mounted
+
+
+def test_an_upgrade_never_changes_a_jobs_pod():
+    def job(values):
+        documents = yaml.safe_load_all(render(values).stdout)
+        [job] = [document for document in documents if document and document["kind"] == "Job"]
+        return job["metadata"]["name"]
+
+    assert job(PRODUCTION) == job(PRODUCTION | {"replicas": 5})
+    assert job(PRODUCTION) != job(PRODUCTION | {"image": {"tag": "next"}})
+
+
 @pytest.mark.parametrize(
     ("values", "reason"),
     [
@@ -170,10 +202,7 @@ def live_through_a_release(namespace, image, secrets, values, store):
         request = container[f"{kind}Probe"]["httpGet"]
         return get(ports[request["port"]], request["path"])[0]
 
-    outsider = secrets / "outsider"
-    outsider.mkdir()
-    for name, source in {"ca.pem": "ca.crt", "cert.pem": "tls.crt", "key.pem": "tls.key"}.items():
-        (outsider / name).symlink_to(secrets / "backup" / source)
+    outsider = secrets / "backup"
 
     def outsider_is_denied():
         result = attempt(PROGRAMS / "kemctl", "--credentials", outsider, "status")

@@ -50,4 +50,36 @@ spec:
               persistentVolumeClaim:
                 claimName: {{ .Values.backup.volume.existingClaim | default (printf "%s-backup" (include "kemd.name" .)) | quote }}
 {{- include "kemd.claim" (list . "backup" .Values.backup.volume) }}
+{{- if not .Values.backup.volume.existingClaim }}
+{{- $pod := include "kemd.firstBackupPod" . }}
+---
+# Storage may bind only once a pod mounts it, and `helm install --wait` waits for that. A Job's pod
+# cannot be changed, so a different pod gets a different Job.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "kemd.metadata" (list . "backup" (printf "-volume-%s" (sha256sum $pod | trunc 8))) | nindent 2 }}
+spec:
+  backoffLimit: 3
+  template: {{- $pod | nindent 4 }}
+{{- end }}
+{{- end }}
+
+{{- define "kemd.firstBackupPod" -}}
+metadata:
+  labels: {{- include "kemd.selector" (list . "backup") | nindent 4 }}
+spec:
+  {{- include "kemd.pod" . | nindent 2 }}
+  restartPolicy: Never
+  containers:
+    - name: check
+      {{- include "kemd.container" . | nindent 6 }}
+      {{- include "kemd.jobResources" . | nindent 6 }}
+      command: [sh, -ec, "touch /backups/.writable; rm /backups/.writable"]
+      volumeMounts:
+        - {name: backups, mountPath: /backups}
+  volumes:
+    - name: backups
+      persistentVolumeClaim:
+        claimName: {{ include "kemd.name" . }}-backup
 {{- end }}
