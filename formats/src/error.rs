@@ -68,13 +68,17 @@ pub enum Error {
     #[error("invalid key file: {0}")]
     KeyFile(String),
 
-    /// The algorithm has no standard DER or PEM form.
-    #[error("{0} has no standard DER or PEM form; use the raw format")]
+    /// The algorithm has no standard DER, PEM or JWK form.
+    #[error("{0} has no standard DER, PEM or JWK form; use the raw format")]
     RawOnly(kemd_core::Algorithm),
 
     /// A message is past the cipher's limit.
     #[error("the message is too long to seal in one piece; use a sealed file")]
     TooLong,
+
+    /// HPKE's `info` is past the limit of a SHAKE KDF.
+    #[error("the info is longer than 65,535 bytes, which only the HKDFs allow")]
+    InfoTooLong,
 
     /// The bytes are not an envelope.
     #[error("invalid envelope: {0}")]
@@ -91,20 +95,16 @@ pub enum Error {
 #[non_exhaustive]
 pub struct OpenError;
 
-/// Finds `name` among `choices`, ignoring case, white space and punctuation.
+/// Finds `name` among `choices`, however it is spelt.
 pub(crate) fn choose<T: Copy>(
     kind: &'static str,
     name: &str,
     choices: &[T],
     name_of: fn(T) -> &'static str,
 ) -> Result<T, Error> {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        let letters = name.chars().filter(|c| c.is_alphanumeric());
-        letters.map(|c| c.to_ascii_lowercase())
-    }
     let mut candidates = choices.iter().copied();
     candidates
-        .find(|&choice| letters(name_of(choice)).eq(letters(name)))
+        .find(|&choice| crate::text::is_same_name(name_of(choice), name))
         .ok_or_else(|| Error::UnknownName {
             kind,
             known: choices.iter().copied().map(name_of).collect(),

@@ -8,6 +8,8 @@
 
 pub mod envelope;
 mod error;
+#[doc(hidden)]
+pub mod files;
 mod fingerprint;
 pub mod hpke;
 mod key_name;

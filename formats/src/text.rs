@@ -5,17 +5,20 @@
 //! Buffers are sized once and wiped on drop.
 
 use base64ct::{Base64, Base64Unpadded, Encoding};
+use encoding_rs::DecoderResult;
 use zeroize::Zeroizing;
 
 use crate::Error;
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark. Drops the mark and ends every line with LF.
 pub fn decode_text(input: &[u8]) -> Result<Zeroizing<String>, Error> {
-    let text = match input {
-        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes)?,
-        _ => Zeroizing::new(str::from_utf8(input).or(Err(Error::NotText))?.to_owned()),
-    };
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(input.len());
+    let mut text = Zeroizing::new(String::with_capacity(room.ok_or(Error::NotText)?));
+    let (outcome, _) = decoder.decode_to_string_without_replacement(input, &mut text, true);
+    if outcome != DecoderResult::InputEmpty {
+        return Err(Error::NotText);
+    }
     let mut clean = Zeroizing::new(String::with_capacity(text.len()));
     let mut after_cr = false;
     for c in text.trim_start_matches(BOM).chars() {
@@ -140,6 +143,16 @@ pub fn encode_pem(label: &str, contents: &[u8]) -> Zeroizing<String> {
     pem
 }
 
+/// Whether two spellings are one name: case, white space and punctuation do not count.
+#[doc(hidden)]
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        let letters = name.chars().filter(|c| c.is_alphanumeric());
+        letters.map(|c| c.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
+}
+
 /// Decodes hex in either case, with white space or colons anywhere and an optional `0x`.
 pub(crate) fn decode_hex(text: &str) -> Option<Zeroizing<Vec<u8>>> {
     let digits = without(text, |c| is_blank(c) || c == ':');
@@ -149,17 +162,6 @@ pub(crate) fn decode_hex(text: &str) -> Option<Zeroizing<Vec<u8>>> {
     let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
     base16ct::mixed::decode(digits, &mut bytes).ok()?;
     Some(bytes)
-}
-
-fn decode_utf16(input: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Zeroizing<String>, Error> {
-    let (pairs, []) = input.as_chunks() else {
-        return Err(Error::NotText);
-    };
-    let mut text = Zeroizing::new(String::with_capacity(3 * pairs.len()));
-    for c in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(c.or(Err(Error::NotText))?);
-    }
-    Ok(text)
 }
 
 fn split_label(text: &str) -> Result<(String, &str), Error> {

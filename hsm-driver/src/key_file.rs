@@ -4,14 +4,13 @@
 //! bare output of `openssl rand` (32 bytes as base64, hex or raw) reads as `v1`.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base64ct::{Base64, Encoding};
-use kemd_formats::text;
-use tempfile::NamedTempFile;
+use kemd_formats::{files, text};
 use zeroize::Zeroizing;
 
 use crate::master_key::{SECRET_LEN, random_secret};
@@ -79,14 +78,12 @@ impl MasterKeyFile {
         self.write(&secrets)
     }
 
-    /// Of two unlocked edits, the second would drop the key that the first had added. The lock is on
-    /// the directory, because an edit replaces the file.
+    /// Of two unlocked edits, the second would drop the key that the first had added.
     fn lock(&self) -> Result<File, Error> {
-        let lock = || {
-            let directory = File::open(self.location()?.1)?;
-            directory.lock().map(|()| directory)
-        };
-        lock().map_err(|error| self.problem(error))
+        let lock = self
+            .location()
+            .and_then(|path| files::lock(files::directory_of(&path)));
+        lock.map_err(|error| self.problem(error))
     }
 
     /// A link to a volume that is not mounted counts, so that it is never replaced by a new key.
@@ -116,14 +113,7 @@ impl MasterKeyFile {
     }
 
     pub(crate) fn contents(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_LEN + 1));
-        File::open(&self.path)
-            .and_then(|file| file.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| self.problem(error))?;
-        if bytes.len() > MAX_FILE_LEN {
-            return Err(self.problem("it is larger than 16 KiB, so it is not a key file"));
-        }
-        Ok(bytes)
+        files::read(&self.path, MAX_FILE_LEN).map_err(|error| self.problem(error))
     }
 
     pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Vec<Secret>, Error> {
@@ -191,22 +181,15 @@ impl MasterKeyFile {
     }
 
     fn replace_with(&self, contents: &[u8]) -> io::Result<()> {
-        let (path, directory) = self.location()?;
-        let mut file = NamedTempFile::new_in(&directory)?;
-        if let Ok(old) = fs::metadata(&path) {
-            keep_access(file.as_file(), &old)?;
-        }
-        file.write_all(contents)?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        File::open(directory)?.sync_all()
+        let path = self.location()?;
+        files::replace(&path, contents, |new| {
+            fs::metadata(&path).map_or(Ok(()), |old| keep_access(new, &old))
+        })
     }
 
-    /// The file and its directory. A link is followed, so that it survives an edit.
-    fn location(&self) -> io::Result<(PathBuf, PathBuf)> {
-        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
-        let directory = path.parent().ok_or(io::ErrorKind::IsADirectory)?.into();
-        Ok((path, directory))
+    /// A link is followed, so that it survives an edit.
+    fn location(&self) -> io::Result<PathBuf> {
+        fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))
     }
 
     fn problem(&self, cause: impl std::fmt::Display) -> Error {

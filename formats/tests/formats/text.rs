@@ -67,7 +67,16 @@ proptest! {
 fn line_endings_become_lf() {
     let text = decode_text("\u{feff}a\r\nb\rc\n\nd".as_bytes()).unwrap();
     assert_eq!(*text, "a\nb\nc\n\nd");
-    for binary in [&b"\xc3"[..], b"\xff\xfea", b"\xff\xfe\x00\xd8"] {
+    assert_eq!(*decode_text("\u{feff}\u{feff}é".as_bytes()).unwrap(), "é");
+    assert_eq!(*decode_text(b"\xfe\xff\xd8\x3d\xdd\x11").unwrap(), "🔑");
+    for binary in [
+        &b"\xc3"[..],
+        b"\xef\xbb",
+        b"\xff",
+        b"caf\xe9",
+        b"\xff\xfea",
+        b"\xff\xfe\x00\xd8",
+    ] {
         assert_eq!(decode_text(binary), Err(Error::NotText));
     }
 }

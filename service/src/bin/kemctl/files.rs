@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use kemd_formats::files;
 use tempfile::TempPath;
 use tokio::signal::unix::{SignalKind, signal};
 use zeroize::Zeroizing;
@@ -39,17 +40,12 @@ impl Input {
 
     /// The rest of an input that is handled in one piece, after the `start` already read.
     pub(crate) fn read_rest(&mut self, start: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
-        // Room for any usual key, so that growing leaves no copy of it behind.
-        let room = self.len().unwrap_or(64 << 10).min(MAX_WHOLE_LEN) as usize + 1;
-        let mut bytes = Zeroizing::new(Vec::with_capacity(room));
-        start
-            .chain(&mut *self)
-            .take(MAX_WHOLE_LEN + 1)
-            .read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_WHOLE_LEN {
-            return Err(Exit::Invalid.because(format!("{} is larger than 32 MiB", self.name)));
+        match files::read_from(start.chain(&mut *self), MAX_WHOLE_LEN) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                Err(Exit::Invalid.because(format!("{} is larger than 32 MiB", self.name)))
+            }
+            bytes => Ok(bytes?),
         }
-        Ok(bytes)
     }
 }
 
@@ -117,12 +113,8 @@ impl Output {
         let Some((temporary, target)) = self.staged else {
             return Ok(());
         };
-        let commit = || {
-            self.file.sync_all()?;
-            temporary.persist(&target)?;
-            File::open(folder_of(&target))?.sync_all()
-        };
-        Ok(commit().map_err(|error| about("write", &self.name, &error))?)
+        let committed = files::commit(&self.file, temporary, &target);
+        Ok(committed.map_err(|error| about("write", &self.name, &error))?)
     }
 
     fn open(path: &Path, access: Access) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
@@ -135,7 +127,7 @@ impl Output {
             Err(_) => (std::path::absolute(path)?, None),
         };
         // Otherwise the error would name the temporary file.
-        fs::metadata(folder_of(&target))?;
+        fs::metadata(files::directory_of(&target))?;
         let mut unfinished = unfinished();
         let mode = if access == Access::Private {
             0o600
@@ -145,7 +137,7 @@ impl Output {
         let (file, temporary) = tempfile::Builder::new()
             .prefix(".kemctl-")
             .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder_of(&target))?
+            .tempfile_in(files::directory_of(&target))?
             .into_parts();
         unfinished.push(temporary.to_path_buf());
         if let (Access::Usual, Some(kept)) = (access, kept) {
@@ -195,13 +187,9 @@ fn unbuffered(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
 }
 
-fn folder_of(absolute: &Path) -> &Path {
-    absolute.parent().unwrap_or(absolute)
-}
-
 fn about(verb: &str, name: &str, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot {verb} {name}: {error}"))
 }
 
 /// Room for the largest private key in hex.
-const MAX_WHOLE_LEN: u64 = 32 << 20;
+const MAX_WHOLE_LEN: usize = 32 << 20;
