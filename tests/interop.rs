@@ -32,11 +32,15 @@ fn example(path: &str) -> String {
     format!("{}/../examples/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Has `send` greet a key of each KEM that Go and Python know, under every KDF and AEAD.
+/// Has `send` greet a key of each KEM that Go and Python know, under every KDF that they know and every
+/// AEAD.
 fn greets_in_every_suite(kemd: &Kemd, greeting: &str, send: impl Fn(&str, &str, &str) -> String) {
     for key in ["ml-kem-768", "ml-kem-1024", "x-wing"] {
         kemd.ctl(&format!("key create {key} --algorithm {key}"));
-        for kdf in Kdf::ALL {
+        for kdf in Kdf::ALL
+            .iter()
+            .filter(|kdf| !kdf.name().starts_with("turbo"))
+        {
             for aead in Aead::ALL {
                 assert_eq!(send(key, kdf.name(), aead.name()), greeting);
             }
@@ -143,17 +147,15 @@ async fn the_hpke_drafts_vectors_open_on_the_service() {
     for case in vectors["tests"].as_array().unwrap() {
         let [kem, kdf, aead] =
             ["kem_id", "kdf_id", "aead_id"].map(|id| case[id].as_u64().unwrap() as u16);
-        let Some(suite) = Suite::from_ids(kem, kdf, aead) else {
-            continue;
-        };
-        let (name, message) = (suite.algorithm(), &case["encryptions"][0]);
+        let suite = Suite::from_ids(kem, kdf, aead).unwrap();
+        let (name, message) = (format!("case-{opened}"), &case["encryptions"][0]);
         output(
             &kemd,
-            &format!("key import {name} --algorithm {name}"),
+            &format!("key import {name} --algorithm {}", suite.algorithm()),
             &unhex(&case["skRm"]),
         );
         let request = v1::OpenRequest {
-            name: name.to_string(),
+            name,
             version: 1,
             enc: unhex(&case["enc"]).into(),
             ciphertext: unhex(&message["ct"]).into(),
@@ -169,7 +171,7 @@ async fn the_hpke_drafts_vectors_open_on_the_service() {
         );
         opened += 1;
     }
-    assert_eq!(opened, 4);
+    assert_eq!(opened, 6);
 }
 
 #[test]

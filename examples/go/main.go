@@ -19,8 +19,11 @@ import (
 
 // kemd's names for the parts of a suite.
 var (
-	kems  = map[string]hpke.KEM{"ml-kem-768": hpke.MLKEM768(), "ml-kem-1024": hpke.MLKEM1024(), "x-wing": hpke.MLKEM768X25519()}
-	kdfs  = map[string]hpke.KDF{"hkdf-sha256": hpke.HKDFSHA256(), "hkdf-sha384": hpke.HKDFSHA384()}
+	kems = map[string]hpke.KEM{"ml-kem-768": hpke.MLKEM768(), "ml-kem-1024": hpke.MLKEM1024(), "x-wing": hpke.MLKEM768X25519()}
+	kdfs = map[string]hpke.KDF{
+		"hkdf-sha256": hpke.HKDFSHA256(), "hkdf-sha384": hpke.HKDFSHA384(), "hkdf-sha512": hpke.HKDFSHA512(),
+		"shake128": hpke.SHAKE128(), "shake256": hpke.SHAKE256(),
+	}
 	aeads = map[string]hpke.AEAD{"aes-128-gcm": hpke.AES128GCM(), "aes-256-gcm": hpke.AES256GCM(), "chacha20-poly1305": hpke.ChaCha20Poly1305()}
 )
 

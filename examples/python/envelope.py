@@ -28,6 +28,9 @@ KEMS = {
 KDFS = {
     "hkdf-sha256": (1, hpke.KDF.HKDF_SHA256),
     "hkdf-sha384": (2, hpke.KDF.HKDF_SHA384),
+    "hkdf-sha512": (3, hpke.KDF.HKDF_SHA512),
+    "shake128": (0x10, hpke.KDF.SHAKE128),
+    "shake256": (0x11, hpke.KDF.SHAKE256),
 }
 AEADS = {
     "aes-128-gcm": (1, hpke.AEAD.AES_128_GCM),

@@ -17,14 +17,16 @@
 use kemd_core::{EncapsulationKey, SharedSecret};
 use zeroize::Zeroizing;
 
-use crate::hpke::{self, Aead, Kdf, Sealed, Suite};
+use crate::hpke::{self, Aead, Kdf, Suite};
 use crate::{Error, Fingerprint, KeyName, OpenError};
 
 /// A sealed message and the key version that opens it.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Envelope {
     header: Header,
-    message: Sealed,
+    /// All of the envelope.
+    bytes: Vec<u8>,
+    header_len: usize,
 }
 
 impl Envelope {
@@ -51,35 +53,39 @@ impl Envelope {
             fingerprint: Fingerprint::of(key.as_bytes()),
             key_name: key_name.clone(),
         };
-        let message = hpke::seal(key, kdf, aead, &header.to_bytes(), aad, plaintext)?;
-        Ok(Self { header, message })
+        let info = header.to_bytes();
+        let message = hpke::seal(key, kdf, aead, &info, aad, plaintext)?;
+        Ok(Self {
+            header,
+            header_len: info.len(),
+            bytes: [info, message.enc, message.ciphertext].concat(),
+        })
     }
 
     /// Reads an envelope. What it claims is unproven until it opens.
-    pub fn parse(mut bytes: &[u8]) -> Result<Self, Error> {
-        let header = Header::parse(&mut bytes)?;
-        let enc_len = header.suite.algorithm().info().ciphertext_len;
-        let (enc, ciphertext) = bytes.split_at_checked(enc_len).ok_or(CUT_SHORT)?;
-        if ciphertext.len() < hpke::TAG_LEN {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        let mut message = bytes;
+        let header = Header::parse(&mut message)?;
+        if message.len() < header.enc_len() + hpke::TAG_LEN {
             return Err(CUT_SHORT);
         }
-        let message = Sealed {
-            enc: enc.to_vec(),
-            ciphertext: ciphertext.to_vec(),
-        };
-        Ok(Self { header, message })
+        Ok(Self {
+            header,
+            header_len: bytes.len() - message.len(),
+            bytes: bytes.to_vec(),
+        })
     }
 
     /// The bytes to store or send.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = self.header.to_bytes();
-        [&header[..], self.enc(), &self.message.ciphertext].concat()
+        self.bytes.clone()
     }
 
     /// Decrypts the message, given the secret that [`enc`](Self::enc) decapsulates to.
     pub fn open(&self, secret: &SharedSecret, aad: &[u8]) -> Result<Zeroizing<Vec<u8>>, OpenError> {
-        let info = self.header.to_bytes();
-        hpke::open(self.suite(), secret, &info, aad, &self.message.ciphertext)
+        let (info, message) = self.bytes.split_at(self.header_len);
+        let ciphertext = &message[self.header.enc_len()..];
+        hpke::open(self.suite(), secret, info, aad, ciphertext)
     }
 
     /// The key that opens it.
@@ -104,11 +110,10 @@ impl Envelope {
 
     /// The KEM ciphertext, which has the length that the suite's KEM expects.
     pub fn enc(&self) -> &[u8] {
-        &self.message.enc
+        &self.bytes[self.header_len..][..self.header.enc_len()]
     }
 }
 
-/// Each header has exactly one encoding, so writing it again gives the bytes that were read.
 #[derive(Clone, Debug, Eq, PartialEq)]
 struct Header {
     suite: Suite,
@@ -144,6 +149,10 @@ impl Header {
             fingerprint,
             key_name,
         })
+    }
+
+    fn enc_len(&self) -> usize {
+        self.suite.algorithm().info().ciphertext_len
     }
 
     fn to_bytes(&self) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use aws_lc_rs::{aead, hkdf};
+use aws_lc_rs::aead;
 use kemd_core::Algorithm;
 
 use crate::error::{Error, choose};
@@ -18,6 +18,7 @@ pub struct Suite {
 
 impl Suite {
     pub(crate) const ID_LEN: usize = 6;
+    pub(super) const PER_KDF: usize = KEM_IDS.len() * Aead::ALL.len();
 
     /// Every combination is offered.
     pub fn new(algorithm: Algorithm, kdf: Kdf, aead: Aead) -> Self {
@@ -30,10 +31,10 @@ impl Suite {
 
     /// The suite that has these HPKE identifiers, if it is offered.
     pub fn from_ids(kem_id: u16, kdf_id: u16, aead_id: u16) -> Option<Self> {
-        let (name, _) = KEM_IDS.iter().find(|&&(_, id)| id == kem_id)?;
+        let (algorithm, _) = KEM_IDS.iter().find(|&&(_, id)| id == kem_id)?;
         let kdf = Kdf::ALL.iter().find(|&&kdf| kdf as u16 == kdf_id)?;
         let aead = Aead::ALL.iter().find(|&&aead| aead as u16 == aead_id)?;
-        Some(Self::new(name.parse().ok()?, *kdf, *aead))
+        Some(Self::new(*algorithm, *kdf, *aead))
     }
 
     /// The KEM.
@@ -53,9 +54,7 @@ impl Suite {
 
     /// The HPKE identifier of the KEM.
     pub fn kem_id(self) -> u16 {
-        let mut ids = KEM_IDS.iter();
-        let entry = ids.find(|(name, _)| *name == self.algorithm.name());
-        entry.expect("a test checks that KEM_IDS is complete").1
+        KEM_IDS[self.kem_index()].1
     }
 
     /// The three identifiers, big-endian.
@@ -63,6 +62,16 @@ impl Suite {
         let ids = [self.kem_id(), self.kdf as u16, self.aead as u16];
         let [[a, b], [c, d], [e, f]] = ids.map(u16::to_be_bytes);
         [a, b, c, d, e, f]
+    }
+
+    /// Below `PER_KDF`, and different for each suite that has this KDF.
+    pub(super) fn index_for_kdf(self) -> usize {
+        self.kem_index() * Aead::ALL.len() + (self.aead as usize - 1)
+    }
+
+    fn kem_index(self) -> usize {
+        let index = KEM_IDS.iter().position(|&(kem, _)| kem == self.algorithm);
+        index.expect("a test checks that KEM_IDS is complete")
     }
 }
 
@@ -75,24 +84,40 @@ pub enum Kdf {
     HkdfSha256 = 1,
     /// `hkdf-sha384`
     HkdfSha384 = 2,
+    /// `hkdf-sha512`
+    HkdfSha512 = 3,
+    /// `shake128`
+    Shake128 = 0x10,
+    /// `shake256`
+    Shake256 = 0x11,
+    /// `turboshake128`
+    TurboShake128 = 0x12,
+    /// `turboshake256`
+    TurboShake256 = 0x13,
 }
 
 impl Kdf {
     /// Every KDF.
-    pub const ALL: &[Self] = &[Self::HkdfSha256, Self::HkdfSha384];
+    pub const ALL: &[Self] = &[
+        Self::HkdfSha256,
+        Self::HkdfSha384,
+        Self::HkdfSha512,
+        Self::Shake128,
+        Self::Shake256,
+        Self::TurboShake128,
+        Self::TurboShake256,
+    ];
 
     /// The name used in the API.
     pub fn name(self) -> &'static str {
         match self {
             Self::HkdfSha256 => "hkdf-sha256",
             Self::HkdfSha384 => "hkdf-sha384",
-        }
-    }
-
-    pub(super) fn algorithm(self) -> hkdf::Algorithm {
-        match self {
-            Self::HkdfSha256 => hkdf::HKDF_SHA256,
-            Self::HkdfSha384 => hkdf::HKDF_SHA384,
+            Self::HkdfSha512 => "hkdf-sha512",
+            Self::Shake128 => "shake128",
+            Self::Shake256 => "shake256",
+            Self::TurboShake128 => "turboshake128",
+            Self::TurboShake256 => "turboshake256",
         }
     }
 }
@@ -163,27 +188,27 @@ impl fmt::Display for Aead {
 }
 
 /// Stored in envelopes, so never changed. Those from 0xff00 up are kemd's own, and unregistered.
-const KEM_IDS: &[(&str, u16)] = &[
-    ("ml-kem-512", 0x0040),
-    ("ml-kem-768", 0x0041),
-    ("ml-kem-1024", 0x0042),
-    ("x-wing", 0x647a),
-    ("rlizard-cat1", 0xff10),
-    ("rlizard-cat3-n1024", 0xff11),
-    ("rlizard-cat3-n2048", 0xff12),
-    ("rlizard-cat5", 0xff13),
-    ("lizard-cat1-n536", 0xff20),
-    ("lizard-cat1-n663", 0xff21),
-    ("lizard-cat3-n816", 0xff22),
-    ("lizard-cat3-n952", 0xff23),
-    ("lizard-cat5-n1088", 0xff24),
-    ("lizard-cat5-n1300", 0xff25),
-    ("lac-128-v2", 0xff30),
-    ("lac-192-v2", 0xff31),
-    ("lac-256-v2", 0xff32),
-    ("lizarmong-comfort", 0xff40),
-    ("lizarmong-strong", 0xff41),
-    ("tiger-128", 0xff50),
-    ("tiger-192", 0xff51),
-    ("tiger-256", 0xff52),
+const KEM_IDS: &[(Algorithm, u16)] = &[
+    (Algorithm::MlKem512, 0x0040),
+    (Algorithm::MlKem768, 0x0041),
+    (Algorithm::MlKem1024, 0x0042),
+    (Algorithm::XWing, 0x647a),
+    (Algorithm::RLizardCat1, 0xff10),
+    (Algorithm::RLizardCat3N1024, 0xff11),
+    (Algorithm::RLizardCat3N2048, 0xff12),
+    (Algorithm::RLizardCat5, 0xff13),
+    (Algorithm::LizardCat1N536, 0xff20),
+    (Algorithm::LizardCat1N663, 0xff21),
+    (Algorithm::LizardCat3N816, 0xff22),
+    (Algorithm::LizardCat3N952, 0xff23),
+    (Algorithm::LizardCat5N1088, 0xff24),
+    (Algorithm::LizardCat5N1300, 0xff25),
+    (Algorithm::Lac128V2, 0xff30),
+    (Algorithm::Lac192V2, 0xff31),
+    (Algorithm::Lac256V2, 0xff32),
+    (Algorithm::LizarMongComfort, 0xff40),
+    (Algorithm::LizarMongStrong, 0xff41),
+    (Algorithm::Tiger128, 0xff50),
+    (Algorithm::Tiger192, 0xff51),
+    (Algorithm::Tiger256, 0xff52),
 ];

@@ -1,4 +1,5 @@
 use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret};
+use kemd_formats::Error;
 use kemd_formats::hpke::{self, Aead, Kdf, Suite};
 
 use crate::{key_pair, standard_vectors, unhex};
@@ -13,10 +14,7 @@ fn the_drafts_vectors_open() {
     {
         let [kem, kdf, aead] =
             ["kem_id", "kdf_id", "aead_id"].map(|id| case[id].as_u64().unwrap() as u16);
-        let Some(suite) = Suite::from_ids(kem, kdf, aead) else {
-            assert!(kdf >= 0x10, "only the SHAKE KDFs are not offered");
-            continue;
-        };
+        let suite = Suite::from_ids(kem, kdf, aead).unwrap();
         let key = DecapsulationKey::from_bytes(
             suite.algorithm(),
             Backend::detect(),
@@ -33,27 +31,57 @@ fn the_drafts_vectors_open() {
     }
     assert_eq!(
         opened,
-        ["ml-kem-512", "ml-kem-768", "ml-kem-1024", "x-wing"]
+        [
+            "ml-kem-512",
+            "ml-kem-768",
+            "ml-kem-1024",
+            "x-wing",
+            "x-wing",
+            "ml-kem-1024"
+        ]
     );
 }
 
-/// The ML-KEM-1024 case of hpkewg/hpke-pq, from its shared secret on.
+/// Cases of hpkewg/hpke-pq, from their shared secrets on.
 #[test]
-fn the_key_schedule_gives_a_published_answer() {
-    let secret =
-        hex::decode("a9f5e349635145bb8a06c0b50b027bef523c5868dd3477a8a92cb5deecc4113b").unwrap();
-    let ciphertext = hex::decode("433d24cb45dba60451bfcdd3fcc9033a55cbcf128f6068a09cc617dee516d02bd1b15d8bb9f8acc788b29086566124414183c07dfe160d135213dc21b34e7320a19e54d979b2ba3f2d66").unwrap();
-    let plaintext = hpke::open(
-        Suite::new(Algorithm::MlKem1024, Kdf::HkdfSha384, Aead::Aes256Gcm),
-        &SharedSecret::from_bytes(&secret).unwrap(),
-        hex::encode("Ode on a Grecian Urn").as_bytes(),
-        b"Count-0",
-        &ciphertext,
-    );
-    assert_eq!(
-        *plaintext.unwrap(),
-        hex::encode("Beauty is truth, truth beauty").as_bytes()
-    );
+fn the_key_schedule_gives_published_answers() {
+    for (suite, secret, ciphertext) in [
+        (
+            Suite::new(Algorithm::MlKem1024, Kdf::HkdfSha384, Aead::Aes256Gcm),
+            "a9f5e349635145bb8a06c0b50b027bef523c5868dd3477a8a92cb5deecc4113b",
+            "433d24cb45dba60451bfcdd3fcc9033a55cbcf128f6068a09cc617dee516d02bd1b15d8bb9f8acc788b29086566124414183c07dfe160d135213dc21b34e7320a19e54d979b2ba3f2d66",
+        ),
+        (
+            Suite::new(Algorithm::XWing, Kdf::Shake256, Aead::ChaCha20Poly1305),
+            "d9994083f7879bfd2333bab88dad36c0473eb67daeabb4f7d4e4dca56c63ddb4",
+            "d56982e7b1b43cabf8210a30a3a427b880260c89989cb4dddbe13c8bff9f345c79dce1ce8f4ebed134a0c8edc66b5485f3c535e46335fccb41cb87273b2ddc69070138e56c08480c1857",
+        ),
+        (
+            Suite::new(Algorithm::MlKem1024, Kdf::TurboShake256, Aead::Aes128Gcm),
+            "6d3d3174abc633f10cc9ee967988926586d6174a53d4f83c4d1c1a1add2ffb04",
+            "3f491e91c4f0b61d710c51f5a4cbf06ec2aa1171894418b660345b22ccdd7b8be4314e90caadc4554eb3d0ccef61c231f98547d8a16bca8f8f1556d619a85fb089bac81a24b17203421e",
+        ),
+    ] {
+        let plaintext = hpke::open(
+            suite,
+            &SharedSecret::from_bytes(&hex::decode(secret).unwrap()).unwrap(),
+            hex::encode("Ode on a Grecian Urn").as_bytes(),
+            b"Count-0",
+            &hex::decode(ciphertext).unwrap(),
+        );
+        assert_eq!(
+            *plaintext.unwrap(),
+            hex::encode("Beauty is truth, truth beauty").as_bytes()
+        );
+    }
+}
+
+#[test]
+fn only_an_hkdf_takes_an_info_of_64_kib() {
+    let (_, public) = key_pair(Algorithm::MlKem512);
+    let seal = |kdf, len| hpke::seal(&public, kdf, Aead::default(), &vec![0; len], b"", b"");
+    assert!(seal(Kdf::HkdfSha512, 65536).is_ok() && seal(Kdf::Shake128, 65535).is_ok());
+    assert_eq!(seal(Kdf::Shake128, 65536), Err(Error::InfoTooLong));
 }
 
 #[test]
@@ -96,9 +124,10 @@ fn a_message_opens_only_with_its_suite_and_context() {
 fn names_are_read_leniently() {
     assert_eq!(" HKDF_SHA-384".parse(), Ok(Kdf::HkdfSha384));
     assert_eq!("ChaCha20Poly1305".parse(), Ok(Aead::ChaCha20Poly1305));
-    let error = "hkdf-sha512".parse::<Kdf>().unwrap_err();
+    let error = "hkdf-sha1".parse::<Kdf>().unwrap_err();
     assert_eq!(
         error.to_string(),
-        "unknown KDF; use one of hkdf-sha256, hkdf-sha384"
+        "unknown KDF; use one of hkdf-sha256, hkdf-sha384, hkdf-sha512, shake128, shake256, \
+         turboshake128, turboshake256"
     );
 }

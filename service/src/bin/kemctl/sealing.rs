@@ -46,7 +46,7 @@ pub(crate) struct Seal {
     /// Write a bare envelope, as the Open call takes it, for up to 4 MiB
     #[arg(long)]
     envelope: bool,
-    /// hkdf-sha256 or hkdf-sha384
+    /// hkdf-sha256, hkdf-sha384, hkdf-sha512, shake128, shake256, turboshake128 or turboshake256
     #[arg(long, default_value_t)]
     kdf: Kdf,
     /// The envelope's cipher: aes-256-gcm, aes-128-gcm or chacha20-poly1305
