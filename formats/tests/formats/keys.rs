@@ -67,6 +67,7 @@ fn every_algorithms_keys_round_trip() {
             PublicKeyFormat::Raw,
             PublicKeyFormat::Der,
             PublicKeyFormat::Pem,
+            PublicKeyFormat::Jwk,
         ] {
             let named = (format == PublicKeyFormat::Raw).then_some(algorithm);
             let file = keys::encode_public_key(algorithm, key.public_key(), format);
@@ -129,6 +130,10 @@ fn inconsistent_keys_are_refused() {
     for file in [
         both(&key.to_bytes(), &altered(z_at)),
         both(&other.to_bytes(), &expanded),
+        pkcs8(
+            ML_KEM_768,
+            &tagged(4, &[&expanded, other.public_key()].concat()),
+        ),
         altered(hash_at),
         foreign_half,
     ] {

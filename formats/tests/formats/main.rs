@@ -3,8 +3,10 @@
 #![cfg(test)]
 
 mod envelope;
+mod files;
 mod hpke;
 mod keys;
+mod keys_of_other_tools;
 mod stream;
 mod text;
 

@@ -1,5 +1,6 @@
 //! Public key files: `kemctl key public` writes them, and senders read them offline.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -24,7 +25,7 @@ pub(crate) struct Export {
     /// An enabled version [default: the primary one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     version: Option<u32>,
-    /// Write the key alone, as raw, der or pem, not JSON with its name and version
+    /// Write the key alone, as raw, der, pem or jwk, not JSON with its name and version
     #[arg(long)]
     format: Option<PublicKeyFormat>,
     /// Where to write it
@@ -45,12 +46,11 @@ impl Export {
             None => {
                 Output::create(&self.out, Access::Usual)?.finish_with(to_json(&reply)?.as_bytes())
             }
-            Some(PublicKeyFormat::Pem) => {
+            Some(format @ (PublicKeyFormat::Pem | PublicKeyFormat::Jwk)) => {
                 // Written afresh, so that only base64 reaches the terminal.
                 let key = keys::decode_public_key(&reply.public_key, None, Backend::detect())?;
-                let pem =
-                    keys::encode_public_key(key.algorithm(), key.as_bytes(), PublicKeyFormat::Pem)?;
-                Output::create(&self.out, Access::Usual)?.finish_with(&pem)
+                let text = keys::encode_public_key(key.algorithm(), key.as_bytes(), format)?;
+                Output::create(&self.out, Access::Usual)?.finish_with(&text)
             }
             Some(_) => {
                 Output::create_binary(&self.out, Access::Usual)?.finish_with(&reply.public_key)
@@ -68,7 +68,7 @@ pub(crate) struct Address {
     /// An enabled version [default: the primary one, or that of the file]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) version: Option<u32>,
-    /// Work offline, with a file from `kemctl key public`
+    /// Work offline, with a file from `kemctl key public`, or a JWK or certificate
     #[arg(long, value_name = "FILE")]
     public_key: Option<PathBuf>,
     /// The algorithm of a raw public key file
@@ -126,7 +126,9 @@ impl Address {
     }
 
     fn decode(&self, file: &[u8]) -> Result<KeyFile> {
-        if from_json::<IgnoredAny>(file)?.is_none() {
+        // A JWK, the JSON that has a key type, holds the key alone.
+        let members = from_json::<HashMap<String, IgnoredAny>>(file)?;
+        if members.is_none_or(|members| members.contains_key("kty")) {
             let key = keys::decode_public_key(file, self.algorithm, Backend::detect())?;
             self.check_fingerprint(Fingerprint::of(key.as_bytes()))?;
             return Ok(KeyFile::Bare(key));
