@@ -23,6 +23,8 @@ pub mod client;
 mod openapi;
 mod redact;
 mod routes;
+#[doc(hidden)]
+pub mod tls;
 
 pub use client::Client;
 pub use openapi::openapi;

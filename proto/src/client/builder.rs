@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tonic::transport::ClientTlsConfig;
 use zeroize::Zeroizing;
 
-use super::credentials::{self, Bearer, TokenSource};
+use super::credentials::{Bearer, TlsFiles, TokenSource, in_folder};
 use super::recipient::Recipients;
 use super::replicas::Replicas;
 use super::{Client, Error, Shared};
@@ -54,20 +53,26 @@ impl Builder {
     }
 
     /// Uses `ca.pem`, `cert.pem` and `key.pem` in `dir`, as kemd and `kemctl credentials` write
-    /// them. With a bearer token, only `ca.pem` is read.
+    /// them, or else `ca.crt`, `tls.crt` and `tls.key`, as a mounted Kubernetes Secret has them.
+    /// With a bearer token, only the CA is read.
     pub fn credentials_dir(self, dir: impl Into<PathBuf>) -> Self {
         let dir = dir.into();
-        self.ca_file(dir.join("ca.pem"))
-            .identity_files(dir.join("cert.pem"), dir.join("key.pem"))
+        self.ca_file(in_folder(&dir, "ca.pem", "ca.crt"))
+            .identity_files(
+                in_folder(&dir, "cert.pem", "tls.crt"),
+                in_folder(&dir, "key.pem", "tls.key"),
+            )
     }
 
-    /// Trusts the certificate authorities in this PEM file, and no others.
+    /// Trusts the certificate authorities in this PEM or DER file, and no others. The client
+    /// follows changes to it.
     pub fn ca_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.ca_file = Some(path.into());
         self
     }
 
-    /// Presents this certificate chain and private key, both in PEM.
+    /// Presents this certificate chain and private key, in PEM or DER. The client follows changes
+    /// to them, and connects afresh.
     pub fn identity_files(
         mut self,
         certificate: impl Into<PathBuf>,
@@ -122,10 +127,10 @@ impl Builder {
         let ca_file = self.ca_file.ok_or_else(|| {
             Error::Configuration("no CA is trusted; set credentials_dir or ca_file".to_owned())
         })?;
-        let mut tls = ClientTlsConfig::new().ca_certificate(credentials::read_ca(&ca_file)?);
-        if let (Some((certificate, key)), None) = (&self.identity_files, &self.token) {
-            tls = tls.identity(credentials::read_identity(certificate, key)?);
-        }
+        let tls = TlsFiles {
+            ca: ca_file,
+            identity: self.identity_files.filter(|_| self.token.is_none()),
+        };
         Ok(Client {
             shared: Arc::new(Shared {
                 replicas: Replicas::new(&self.urls, tls, self.resolve_every)?,

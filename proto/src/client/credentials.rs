@@ -1,52 +1,76 @@
 //! Certificates and bearer tokens, read from files as people save them.
 
-use std::fmt::Display;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fmt, fs};
 
-use kemd_formats::text;
+use kemd_formats::{files, text};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
-use tonic::transport::{Certificate, Identity};
+use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tonic::{Request, Status};
 use zeroize::Zeroizing;
 
 use super::Error;
+use crate::tls::{self, Unusable};
 
-pub(super) fn read_ca(path: &Path) -> Result<Certificate, Error> {
-    Ok(Certificate::from_pem(&*read_pem(path, "CERTIFICATE")?))
+/// Where the client's TLS files are.
+#[derive(Debug)]
+pub(super) struct TlsFiles {
+    pub(super) ca: PathBuf,
+    /// The certificate chain and its key.
+    pub(super) identity: Option<(PathBuf, PathBuf)>,
 }
 
-pub(super) fn read_identity(certificate: &Path, key: &Path) -> Result<Identity, Error> {
-    let certificate = read_pem(certificate, "CERTIFICATE")?;
-    Ok(Identity::from_pem(
-        &*certificate,
-        &*read_pem(key, "PRIVATE KEY")?,
-    ))
+/// What those files held at one time.
+#[derive(Debug)]
+pub(super) struct TlsSetup {
+    pub(super) config: ClientTlsConfig,
+    /// The CAs, and the client's own chain. A key never changes without its certificate.
+    pub(super) certificates: [Vec<CertificateDer<'static>>; 2],
 }
 
-/// The blocks whose label ends with `kind`, in the strict form that the TLS library reads.
-fn read_pem(path: &Path, kind: &str) -> Result<Zeroizing<String>, Error> {
-    let blocks = text::pem_blocks_of(&read(path)?, kind).map_err(|cause| unusable(path, cause))?;
-    let wanted: Vec<_> = (blocks.iter())
-        .map(|block| text::encode_pem(&block.label, &block.contents))
-        .collect();
-    if wanted.is_empty() {
-        return Err(unusable(path, format!("it holds no plain {kind} in PEM")));
+impl TlsFiles {
+    pub(super) fn read(&self) -> Result<TlsSetup, Error> {
+        let (authorities, mut chain) = (tls::read_certificates(&self.ca)?, Vec::new());
+        let mut config =
+            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(to_pem(&authorities)));
+        if let Some((certificates, key)) = &self.identity {
+            let (certified, key) = tls::read_identity(certificates, key)?;
+            let label = match *key {
+                PrivateKeyDer::Pkcs1(_) => "RSA PRIVATE KEY",
+                PrivateKeyDer::Sec1(_) => "EC PRIVATE KEY",
+                _ => "PRIVATE KEY",
+            };
+            let key = text::encode_pem(label, key.secret_der());
+            chain = certified.cert;
+            config = config.identity(Identity::from_pem(to_pem(&chain), &*key));
+        }
+        Ok(TlsSetup {
+            config,
+            certificates: [authorities, chain],
+        })
     }
-    let wanted: Vec<&str> = wanted.iter().map(|pem| pem.as_str()).collect();
-    Ok(Zeroizing::new(wanted.concat()))
 }
 
-fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let contents = fs::read(path).map_err(|cause| unusable(path, cause))?;
-    Ok(Zeroizing::new(contents))
+/// The file called `own` or, if only that exists, the one with its name in a Kubernetes Secret.
+pub(super) fn in_folder(folder: &Path, own: &str, in_secret: &str) -> PathBuf {
+    let mut paths = [own, in_secret].map(|name| folder.join(name)).into_iter();
+    (paths.find(|path| path.exists())).unwrap_or_else(|| folder.join(own))
 }
 
-fn unusable(path: &Path, cause: impl Display) -> Error {
-    Error::Configuration(format!("cannot use {}: {cause}", path.display()))
+/// The only form that tonic takes.
+fn to_pem(certificates: &[CertificateDer<'_>]) -> String {
+    let block = |der: &CertificateDer<'_>| text::encode_pem("CERTIFICATE", der).to_string();
+    certificates.iter().map(block).collect()
+}
+
+impl From<Unusable> for Error {
+    fn from(error: Unusable) -> Self {
+        Self::Configuration(error.to_string())
+    }
 }
 
 /// Where a bearer token comes from.
@@ -60,7 +84,10 @@ impl TokenSource {
     fn header(&self) -> Result<AsciiMetadataValue, Error> {
         let text = match self {
             Self::Text(text) => text.clone(),
-            Self::File(path) => text::decode_text(&read(path)?).map_err(|e| unusable(path, e))?,
+            Self::File(path) => {
+                let bytes = files::read(path, MAX_TOKEN_LEN).map_err(|e| Unusable::new(path, e))?;
+                text::decode_text(&bytes).map_err(|e| Unusable::new(path, e))?
+            }
         };
         // A token has no white space, so any is a line break that an editor added.
         let words = text.split_whitespace();
@@ -126,5 +153,7 @@ impl Interceptor for Bearer {
     }
 }
 
+/// More than the headers of a request may hold, even as UTF-16.
+const MAX_TOKEN_LEN: usize = 256 << 10;
 /// Kubernetes replaces a service-account token minutes before it expires.
 const REREAD_AFTER: Duration = Duration::from_secs(10);

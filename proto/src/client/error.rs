@@ -6,7 +6,7 @@ use std::{io, iter};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use crate::{ERROR_DOMAIN, v1};
+use crate::{ERROR_DOMAIN, tls, v1};
 
 /// Why a call failed, after any retries.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -90,7 +90,12 @@ impl Error {
         if causes().any(|cause| cause.is::<tonic::TimeoutExpired>()) {
             Self::DeadlineExceeded
         } else if causes().any(|cause| cause.downcast_ref().is_some_and(is_tls)) {
-            Self::Tls(root)
+            let inner = causes()
+                .find_map(|cause| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref());
+            Self::Tls(match inner {
+                Some(error) => tls::explain(error, "the service"),
+                None => tls::explain_alert(&root, "the service").unwrap_or(root),
+            })
         } else if causes().any(|cause| cause.is::<tonic::ConnectError>()) {
             Self::Unreachable(root)
         } else {

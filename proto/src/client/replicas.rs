@@ -3,16 +3,18 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
 
 use super::Error;
+use super::credentials::{TlsFiles, TlsSetup};
 
 #[derive(Debug)]
 pub(super) struct Replicas {
     /// The URLs as given.
     origins: Vec<Uri>,
-    tls: ClientTlsConfig,
+    files: TlsFiles,
     resolve_every: Option<Duration>,
     state: Mutex<State>,
 }
@@ -23,36 +25,42 @@ struct State {
     replicas: Vec<Replica>,
     turn: usize,
     resolved_at: Option<Instant>,
+    tls: TlsSetup,
+    read_at: Instant,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Replica {
     pub(super) channel: Channel,
     endpoint: Endpoint,
+    origin: Uri,
     failed_at: Option<Instant>,
 }
 
 impl Replicas {
     pub(super) fn new(
         urls: &[String],
-        tls: ClientTlsConfig,
+        files: TlsFiles,
         resolve_every: Option<Duration>,
     ) -> Result<Self, Error> {
+        let tls = files.read()?;
         let origins: Vec<Uri> = urls
             .iter()
             .map(|url| parse_url(url))
             .collect::<Result<_, _>>()?;
         let replicas = origins
             .iter()
-            .map(|uri| Replica::new(uri.clone(), uri, &tls));
+            .map(|uri| Replica::new(uri.clone(), uri, &tls.config));
         let state = Mutex::new(State {
             replicas: replicas.collect::<Result<_, _>>()?,
             turn: 0,
             resolved_at: None,
+            tls,
+            read_at: Instant::now(),
         });
         Ok(Self {
             origins,
-            tls,
+            files,
             resolve_every,
             state,
         })
@@ -78,6 +86,7 @@ impl Replicas {
 
     /// The next replica that has not failed lately or, if all have, simply the next.
     pub(super) fn pick(&self) -> Replica {
+        self.reread_if_due();
         let mut state = self.state();
         let count = state.replicas.len();
         let turns = (1..=count).map(|step| (state.turn + step) % count);
@@ -118,11 +127,36 @@ impl Replicas {
                     .find(|known| *known.endpoint.uri() == uri);
                 known
                     .cloned()
-                    .or_else(|| Replica::new(uri, origin, &self.tls).ok())
+                    .or_else(|| Replica::new(uri, origin, &state.tls.config).ok())
             })
             .collect();
         if !replicas.is_empty() {
             state.replicas = replicas;
+        }
+    }
+
+    /// The service judges a certificate at every call, so a renewed one needs new connections.
+    /// Calls in flight finish on the old ones. While the files are half replaced, nothing changes.
+    fn reread_if_due(&self) {
+        {
+            let mut state = self.state();
+            if state.read_at.elapsed() < REREAD_AFTER {
+                return;
+            }
+            state.read_at = Instant::now();
+        }
+        let Ok(tls) = self.files.read() else {
+            return;
+        };
+        let mut state = self.state();
+        // A new channel starts a task, and `Client::raw` may be called outside a runtime.
+        if tls.certificates == state.tls.certificates || Handle::try_current().is_err() {
+            return;
+        }
+        let renewed = (state.replicas.iter())
+            .map(|old| Replica::new(old.endpoint.uri().clone(), &old.origin, &tls.config));
+        if let Ok(replicas) = renewed.collect() {
+            (state.replicas, state.tls) = (replicas, tls);
         }
     }
 
@@ -169,6 +203,7 @@ impl Replica {
         Ok(Self {
             channel: endpoint.connect_lazy(),
             endpoint,
+            origin: origin.clone(),
             failed_at: None,
         })
     }
@@ -205,6 +240,8 @@ fn host(uri: &Uri) -> &str {
     uri.host().unwrap_or_default().trim_matches(['[', ']'])
 }
 
+/// How often a client that is making calls looks at its TLS files.
+const REREAD_AFTER: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A peer that ignores a ping this long, with calls waiting, is taken for dead.
 const KEEP_ALIVE: Duration = Duration::from_secs(10);

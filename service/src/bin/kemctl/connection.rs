@@ -15,7 +15,7 @@ pub(crate) struct Connection {
     #[arg(default_value = "https://localhost:8443")]
     server: String,
 
-    /// The folder with ca.pem, cert.pem and key.pem
+    /// The folder with ca.pem, cert.pem and key.pem, or a mounted Kubernetes TLS Secret
     #[arg(long, global = true, env = "KEMCTL_CREDENTIALS", value_name = "DIR")]
     #[arg(default_value = "./kemd-data/admin")]
     credentials: PathBuf,
