@@ -25,7 +25,7 @@ fn files(directory: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 /// Whether `kemd check` passed, and what it said.
-fn check(kemd: &Kemd) -> (bool, String) {
+pub fn check(kemd: &Kemd) -> (bool, String) {
     let output = kemd.command().arg("check").output().unwrap();
     (
         output.status.success(),
@@ -152,15 +152,41 @@ fn bad_settings_are_named_with_a_cure() {
             .1
             .contains("did you mean KEMD_LIMITS_CONNECTIONS?")
     );
-    // What Kubernetes adds for a Service named kemd.
-    assert!(
-        check(
-            &Kemd::new()
-                .with("port", "tcp://127.0.0.1:8443")
-                .with("service_host", "127.0.0.1")
-        )
-        .0
-    );
+}
+
+#[test]
+fn what_kubernetes_sets_for_services_is_not_taken_for_a_setting() {
+    let mut kemd = Kemd::new().with("service_host", "127.0.0.1");
+    for protocol in ["tcp", "udp", "sctp"] {
+        kemd.set(&format!("statsd_port_1_{protocol}_addr"), "127.0.0.1");
+        kemd.set("statsd_port", format!("{protocol}://127.0.0.1:1"));
+        assert!(check(&kemd).0, "{protocol}");
+    }
+}
+
+#[test]
+fn the_check_fails_where_a_first_start_would() {
+    // Below a file, nothing can be made or found, even by root.
+    for (setting, value, message) in [
+        ("data_dir", "/dev/null/data", "data_dir"),
+        ("audit.file", "/dev/null/audit.jsonl", "audit log"),
+        ("audit.file", "/", "is a directory"),
+        ("tls.client_ca", "/dev/null/ca.pem", "ca.pem"),
+        ("tls.crl", "/dev/null", "neither PEM"),
+        ("traces.endpoint", "https://127.0.0.1 :1", "traces.endpoint"),
+        ("pkcs11.module", "/dev/null/module.so", "module.so"),
+    ] {
+        let mut kemd = Kemd::new().with(setting, value);
+        let (passed, said) = check(&kemd);
+        assert!(!passed && said.contains(message), "{setting}: {said}");
+        assert!(
+            !kemd.path("data").exists() && kemd.try_start().is_err(),
+            "{setting}"
+        );
+    }
+    let mut kemd = Kemd::new();
+    kemd.probes = kemd.api;
+    assert!(matches!(check(&kemd), (false, said) if said.contains("different ports")));
 }
 
 #[tokio::test]

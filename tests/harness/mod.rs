@@ -3,6 +3,7 @@
 mod database;
 mod http;
 mod kemd;
+pub mod pki;
 
 use std::time::{Duration, Instant};
 

@@ -1,9 +1,14 @@
 //! Who is calling, and what they may do.
 
+mod authorities;
 mod identity;
+mod jwks;
 mod jwt;
 mod policy;
+mod refusals;
+mod revocation;
 mod tls;
+mod x509;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,11 +16,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustls::pki_types::CertificateDer;
 
+use self::authorities::Authorities;
 pub(crate) use self::identity::Caller;
 use self::jwt::TokenVerifier;
 pub(crate) use self::policy::{Permissions, Policy, Right};
+use self::refusals::RefusalLog;
 use self::tls::{ClientTrust, ServerCertificate};
-use crate::install::data_dir::DataDir;
+use crate::install::data_dir::{DataDir, TlsFiles};
 use crate::install::files;
 use crate::install::reload::{Reload, Watched};
 use crate::install::settings::Settings;
@@ -29,6 +36,7 @@ pub(crate) struct Access {
     trust: Arc<Watched<ClientTrust>>,
     tokens: Option<Arc<Watched<TokenVerifier>>>,
     policy: Arc<Watched<Policy>>,
+    pub(crate) refusals: RefusalLog,
 }
 
 /// What one connection's handshake showed.
@@ -60,6 +68,7 @@ impl Access {
             trust,
             tokens,
             policy: watch_policy(settings)?,
+            refusals: RefusalLog::default(),
         })
     }
 
@@ -67,8 +76,15 @@ impl Access {
     pub(crate) fn check(settings: &Settings) -> anyhow::Result<()> {
         let paths = DataDir::new(settings).tls_files();
         if settings.tls.cert.is_some() || paths.cert.exists() {
-            return Self::load(settings).map(drop);
+            let flaw = Self::load(settings)?.certificate.get().flaw.clone();
+            return flaw.map_or(Ok(()), |flaw| Err(anyhow::Error::msg(flaw)));
         }
+        // The first start will make the local CA's files.
+        Authorities::load(&TlsFiles {
+            client_ca: settings.tls.client_ca.clone(),
+            crl: settings.tls.crl.clone(),
+            ..paths
+        })?;
         TokenVerifier::watch(&settings.jwt)?;
         watch_policy(settings).map(drop)
     }
@@ -99,7 +115,7 @@ impl Access {
             return Err(Reason::Unauthenticated
                 .because("send a client certificate or an Authorization: Bearer token"));
         };
-        let caller = Arc::new(trust.verify(leaf, intermediates)?);
+        let caller = Arc::new(trust.authorities.identify(leaf, intermediates)?);
         *verified = Some((trust.clone(), caller.clone()));
         Ok(caller)
     }
@@ -108,12 +124,12 @@ impl Access {
         self.policy.get().permissions(identity)
     }
 
-    /// When the server's certificate, and the first of the client CAs, expire.
+    /// When the server's certificate, and the next of the client CAs, expire.
     pub(crate) fn expiries(&self) -> impl Iterator<Item = (&'static str, Time)> {
-        let client_ca = self.trust.get().expires.map(|time| ("client_ca", time));
+        let client_ca = self.trust.get().authorities.next_expiry(Time::now());
         [("server", self.certificate.get().expires)]
             .into_iter()
-            .chain(client_ca)
+            .chain(client_ca.map(|time| ("client_ca", time)))
     }
 
     pub(crate) fn watched(&self) -> Vec<Arc<dyn Reload>> {

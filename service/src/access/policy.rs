@@ -235,14 +235,14 @@ impl fmt::Display for KeyPattern {
 /// An identity in which one `*` may stand for any text.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-struct CallerPattern {
+pub(super) struct CallerPattern {
     start: String,
     /// What follows the `*`, if there is one.
     end: Option<String>,
 }
 
 impl CallerPattern {
-    fn matches(&self, identity: &Identity) -> bool {
+    pub(super) fn matches(&self, identity: &Identity) -> bool {
         let rest = identity.as_str().strip_prefix(&self.start);
         rest.is_some_and(|rest| match &self.end {
             // The end of a DNS name must not be matched by a SPIFFE path that imitates it.

@@ -4,27 +4,28 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
-use rustls::crypto::{CryptoProvider, aws_lc_rs};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
-use rustls::server::danger::ClientCertVerifier;
-use rustls::server::{
-    ClientHello, NoServerSessionStorage, ResolvesServerCert, WebPkiClientVerifier,
-};
+use kemd_proto::tls::{self, Unusable};
+use rustls::client::danger::HandshakeSignatureValid;
+use rustls::pki_types::{CertificateDer, UnixTime};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::server::{ClientHello, NoServerSessionStorage, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
-use rustls::{RootCertStore, ServerConfig};
-use x509_parser::prelude::{FromDer, X509Certificate};
+use rustls::{
+    DigitallySignedStruct, DistinguishedName, PeerIncompatible, ServerConfig, SignatureScheme,
+};
+use x509_parser::prelude::X509Certificate;
 
-use super::Caller;
+use super::authorities::Authorities;
+use super::x509::{self, PROVIDER};
 use crate::install::data_dir::TlsFiles;
-use crate::install::files;
 use crate::install::reload::Watched;
-use crate::model::error::{Reason, Result};
 use crate::model::time::Time;
 
 pub(super) struct ServerCertificate {
     key: Arc<CertifiedKey>,
     pub(super) expires: Time,
+    /// Why every client will refuse it. It is served anyway, since a reload can mend that.
+    pub(super) flaw: Option<String>,
 }
 
 impl ServerCertificate {
@@ -38,31 +39,51 @@ impl ServerCertificate {
     }
 
     fn load(cert: &Path, key: &Path) -> anyhow::Result<Self> {
-        let chain = read_certificates(cert)?;
-        let expires = first_expiry(&chain)
-            .with_context(|| format!("{} holds a malformed certificate", cert.display()))?;
-        let der = files::read_pem(key, "PRIVATE KEY")?.swap_remove(0);
-        let der = PrivateKeyDer::try_from(der)
-            .map_err(|_| anyhow!("{} is malformed or encrypted", key.display()))?;
-        let certified = CertifiedKey::from_der(chain, der, &provider()).with_context(|| {
-            format!(
-                "{} is not a usable key for {}",
-                key.display(),
-                cert.display()
-            )
-        })?;
+        let (certified, _) = tls::read_identity(cert, key)?;
+        let chain: Option<Vec<_>> = certified.cert.iter().map(|der| x509::parse(der)).collect();
+        let chain = chain.ok_or_else(|| Unusable::new(cert, "it holds a malformed certificate"))?;
+        let (own, file) = (&chain[0], cert.display());
+        let expires = (chain.iter().map(x509::expiry)).fold(x509::expiry(own), Time::min);
+
+        let flaw = flaw(own).map(|flaw| format!("the server's certificate in {file} {flaw}"));
+        if let Some(flaw) = &flaw {
+            tracing::error!("{flaw}");
+        } else if expires < Time::now() {
+            tracing::warn!(%file, %expires, "a CA in the server's chain has expired");
+        }
+        if own.is_ca() {
+            tracing::warn!(%file, "the server's certificate is a CA's (CA:TRUE), which kemctl refuses");
+        }
+        if x509::alternative_names(own).is_empty() {
+            tracing::warn!(%file, "the server's certificate has no subject alternative name, which most clients need");
+        }
         Ok(Self {
             key: Arc::new(certified),
             expires,
+            flaw,
         })
+    }
+}
+
+fn flaw(certificate: &X509Certificate<'_>) -> Option<String> {
+    let begins = Time::from_seconds(certificate.validity().not_before.timestamp());
+    let (expires, now) = (x509::expiry(certificate), Time::now());
+    let usage = certificate.extended_key_usage().ok().flatten();
+    if expires < now {
+        Some(format!("expired at {expires}; renew it"))
+    } else if now < begins {
+        Some(format!("is not valid until {begins}; check the clock"))
+    } else if usage.is_some_and(|usage| !usage.value.server_auth && !usage.value.any) {
+        Some("has an extended key usage without serverAuth; issue it again".into())
+    } else {
+        None
     }
 }
 
 /// Which client certificates are accepted, and the TLS configuration that demands them.
 pub(super) struct ClientTrust {
-    verifier: Arc<dyn ClientCertVerifier>,
+    pub(super) authorities: Arc<Authorities>,
     pub(super) config: Arc<ServerConfig>,
-    pub(super) expires: Option<Time>,
 }
 
 impl ClientTrust {
@@ -72,90 +93,99 @@ impl ClientTrust {
         accept_tokens: bool,
     ) -> anyhow::Result<Arc<Watched<Self>>> {
         let (files, resolver) = (files.clone(), Arc::new(Latest(certificate)));
-        let paths = files.client_ca.iter().chain(&files.crl).cloned().collect();
-        Watched::new("client_ca", paths, move || {
+        let confined = files.confined_cas.iter().map(|entry| &entry.file);
+        let paths = files.client_ca.iter().chain(&files.crl).chain(confined);
+        Watched::new("client_ca", paths.cloned().collect(), move || {
             Self::load(&files, resolver.clone(), accept_tokens)
         })
     }
 
-    pub(super) fn verify(
-        &self,
-        leaf: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-    ) -> Result<Caller> {
-        let refuse = |why: &dyn fmt::Display| {
-            Reason::Unauthenticated.because(format!(
-                "the client certificate is no longer accepted: {why}"
-            ))
-        };
-        if !self.verifier.offer_client_auth() {
-            return Err(refuse(&"no client CA is configured"));
-        }
-        self.verifier
-            .verify_client_cert(leaf, intermediates, UnixTime::now())
-            .map_err(|error| refuse(&error))?;
-        let expires = first_expiry(intermediates.iter().chain([leaf]))
-            .ok_or_else(|| refuse(&"it is malformed"))?;
-        Ok(Caller {
-            identity: super::identity::of_certificate(leaf)?,
-            expires,
-        })
-    }
-
     fn load(files: &TlsFiles, resolver: Arc<Latest>, accept_tokens: bool) -> anyhow::Result<Self> {
-        let (verifier, expires) = match &files.client_ca {
-            Some(path) => {
-                let authorities = read_certificates(path)?;
-                let expires = first_expiry(&authorities);
-                let mut roots = RootCertStore::empty();
-                for authority in authorities {
-                    roots.add(authority).with_context(|| {
-                        format!("{} holds a malformed certificate", path.display())
-                    })?;
-                }
-                (
-                    verifier(roots, files.crl.as_deref(), accept_tokens)?,
-                    expires,
-                )
-            }
-            None => (WebPkiClientVerifier::no_client_auth(), None),
+        let authorities = Arc::new(Authorities::load(files)?);
+        let anchors = authorities.anchors.iter();
+        let verifier = Verifier {
+            hints: anchors
+                .map(|anchor| DistinguishedName::in_sequence(&anchor.subject))
+                .collect(),
+            authorities: authorities.clone(),
+            accept_tokens,
         };
-
-        let mut config = ServerConfig::builder_with_provider(provider())
+        let mut config = ServerConfig::builder_with_provider(PROVIDER.clone())
             .with_protocol_versions(&[&rustls::version::TLS13])?
-            .with_client_cert_verifier(verifier.clone())
+            .with_client_cert_verifier(Arc::new(verifier))
             .with_cert_resolver(resolver);
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         // No resumption: every handshake proves the certificate afresh.
         config.session_storage = Arc::new(NoServerSessionStorage {});
         config.send_tls13_tickets = 0;
         Ok(Self {
-            verifier,
+            authorities,
             config: Arc::new(config),
-            expires,
         })
     }
 }
 
-fn verifier(
-    roots: RootCertStore,
-    crl: Option<&Path>,
+/// Judges the chain in a handshake. Its name is judged at the first call, where a refusal can
+/// explain itself and a token can stand in.
+struct Verifier {
+    authorities: Arc<Authorities>,
+    hints: Vec<DistinguishedName>,
     accept_tokens: bool,
-) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
-    let lists = crl
-        .map(|path| files::read_pem(path, "X509 CRL"))
-        .transpose()?
-        .unwrap_or_default();
-    // A CA that publishes no list has revoked nothing.
-    let builder = WebPkiClientVerifier::builder_with_provider(roots.into(), provider())
-        .with_crls(lists.into_iter().map(Into::into))
-        .allow_unknown_revocation_status();
-    let builder = if accept_tokens {
-        builder.allow_unauthenticated()
-    } else {
-        builder
-    };
-    builder.build().context("a revocation list is malformed")
+}
+
+impl ClientCertVerifier for Verifier {
+    fn offer_client_auth(&self) -> bool {
+        !self.hints.is_empty()
+    }
+
+    fn client_auth_mandatory(&self) -> bool {
+        self.offer_client_auth() && !self.accept_tokens
+    }
+
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &self.hints
+    }
+
+    fn verify_client_cert(
+        &self,
+        leaf: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        now: UnixTime,
+    ) -> Result<ClientCertVerified, rustls::Error> {
+        self.authorities.vouch_for(leaf, intermediates, now)?;
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _message: &[u8],
+        _leaf: &CertificateDer<'_>,
+        _signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Err(PeerIncompatible::Tls12NotOfferedOrEnabled.into())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let algorithms = &PROVIDER.signature_verification_algorithms;
+        rustls::crypto::verify_tls13_signature(message, leaf, signature, algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        PROVIDER
+            .signature_verification_algorithms
+            .supported_schemes()
+    }
+}
+
+impl fmt::Debug for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Verifier")
+    }
 }
 
 /// Hands each handshake the server certificate that was loaded last.
@@ -171,28 +201,4 @@ impl fmt::Debug for Latest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Latest")
     }
-}
-
-fn provider() -> Arc<CryptoProvider> {
-    Arc::new(aws_lc_rs::default_provider())
-}
-
-fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
-    Ok(files::read_pem(path, "CERTIFICATE")?
-        .into_iter()
-        .map(Into::into)
-        .collect())
-}
-
-/// `None` if a certificate is malformed.
-fn first_expiry<'a, 'der: 'a>(
-    certificates: impl IntoIterator<Item = &'a CertificateDer<'der>>,
-) -> Option<Time> {
-    let expiry = |der: &CertificateDer<'_>| {
-        let (_, certificate) = X509Certificate::from_der(der).ok()?;
-        Some(Time::from_seconds(
-            certificate.validity().not_after.timestamp(),
-        ))
-    };
-    certificates.into_iter().map(expiry).min().flatten()
 }

@@ -224,6 +224,9 @@ fn print_next_steps(settings: &Settings, address: SocketAddr) {
 }
 
 async fn check(settings: &Settings) -> Result<()> {
+    telemetry::logs::start(&settings.log);
+    crate::install::preflight::check(settings)?;
+    telemetry::check(settings)?;
     Access::check(settings)?;
     master_keys::check_offline(settings).await?;
     let recipient = DataDir::new(settings).backup_recipient();

@@ -89,7 +89,7 @@ async fn handshake_and_serve(
     let stream = match handshake.map_err(|_| "timeout")? {
         Ok(stream) => stream,
         Err((error, socket)) => {
-            tracing::debug!(%peer, %error, "TLS handshake failed");
+            app.access.refusals.record(peer, &error);
             let _ = timeout(QUIET_TIME, linger(socket.into_inner())).await;
             return Err("handshake");
         }

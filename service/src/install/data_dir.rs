@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::install::files;
 use crate::install::local_ca::LocalCa;
-use crate::install::settings::Settings;
+use crate::install::settings::{ConfinedCa, Settings};
 
 pub(crate) struct DataDir<'a> {
     settings: &'a Settings,
@@ -18,6 +18,7 @@ pub(crate) struct TlsFiles {
     pub(crate) key: PathBuf,
     pub(crate) client_ca: Option<PathBuf>,
     pub(crate) crl: Option<PathBuf>,
+    pub(crate) confined_cas: Vec<ConfinedCa>,
 }
 
 impl<'a> DataDir<'a> {
@@ -49,6 +50,7 @@ impl<'a> DataDir<'a> {
                 key,
                 client_ca: tls.client_ca,
                 crl: tls.crl,
+                confined_cas: tls.confined_cas,
             };
         }
         let crl = tls
@@ -60,6 +62,7 @@ impl<'a> DataDir<'a> {
             key: ca.server(),
             client_ca,
             crl,
+            confined_cas: tls.confined_cas,
         }
     }
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use kemd_proto::tls::{read_certificates, read_der};
 use rcgen::{
     BasicConstraints, CertificateParams, CertificateRevocationListParams, DistinguishedName,
     DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyIdMethod, KeyPair, KeyUsagePurpose,
@@ -16,6 +17,7 @@ use zeroize::Zeroizing;
 
 use crate::install::files;
 use crate::model::quoting::quoted;
+use crate::model::spiffe;
 
 /// The local CA of a data directory.
 pub struct LocalCa {
@@ -37,12 +39,9 @@ impl LocalCa {
     /// a SPIFFE URI. Returns its identity, as the policy spells it.
     pub fn issue(&self, name: &str, lifetime: Duration, out: &Path) -> Result<String> {
         let name = name.trim().strip_prefix("cert:").unwrap_or(name.trim());
-        let (name, alternative_name) = if name.starts_with("spiffe://") {
-            ensure!(
-                name.bytes().all(|byte| byte.is_ascii_graphic()),
-                "{} is not a SPIFFE URI",
-                quoted(name)
-            );
+        let (name, alternative_name) = if name.starts_with(spiffe::SCHEME) {
+            spiffe::trust_domain(name)
+                .map_err(|why| anyhow!("{} is not a SPIFFE URI: {why}", quoted(name)))?;
             (name.to_owned(), SanType::URI(name.try_into()?))
         } else {
             ensure!(
@@ -80,18 +79,23 @@ impl LocalCa {
         self.issue(ADMIN, lifetime, &self.admin()).map(drop)
     }
 
-    /// Revokes the client certificate in a PEM file. A running server refuses it within seconds.
+    /// Revokes the client certificate in a file. A running server refuses it within seconds.
     pub fn revoke(&self, certificate: &Path) -> Result<()> {
-        let der = files::read_pem(certificate, "CERTIFICATE")?.swap_remove(0);
+        let der = read_certificates(certificate)?.swap_remove(0);
         let (_, revoked) =
             X509Certificate::from_der(&der).context("the certificate is malformed")?;
+        ensure!(
+            !revoked.is_ca(),
+            "{} starts with a CA's certificate, not a client's",
+            certificate.display()
+        );
         let own_name = self.name()?;
         let mut issuers = revoked.issuer().iter_common_name();
         let ours = issuers.any(|name| name.as_str().is_ok_and(|name| name == own_name));
         ensure!(ours, "{} was not issued by this CA", certificate.display());
 
         let _lock = files::lock_dir(&self.data_dir)?;
-        let der = files::read_pem(&self.revocation_list(), "X509 CRL")?.swap_remove(0);
+        let der = read_der(&self.revocation_list(), "X509 CRL")?.swap_remove(0);
         let (_, list) = CertificateRevocationList::from_der(&der)
             .context("the revocation list is malformed")?;
         let earlier = list
@@ -163,7 +167,7 @@ impl LocalCa {
     }
 
     fn server_names(&self) -> Result<Vec<String>> {
-        let der = files::read_pem(&self.server(), "CERTIFICATE")?.swap_remove(0);
+        let der = read_certificates(&self.server())?.swap_remove(0);
         let (_, certificate) =
             X509Certificate::from_der(&der).context("the server's certificate is malformed")?;
         let names = certificate
@@ -240,7 +244,7 @@ impl LocalCa {
             "there is no local CA in {}; kemd creates one when it first runs there without tls.cert",
             self.data_dir.display()
         );
-        let der = Zeroizing::new(files::read_pem(&path, "PRIVATE KEY")?.swap_remove(0));
+        let der = read_der(&path, "PRIVATE KEY")?.swap_remove(0);
         KeyPair::try_from(der.as_slice())
             .with_context(|| format!("{} is malformed", path.display()))
     }
@@ -257,7 +261,7 @@ fn authority_params(key: &KeyPair) -> Result<CertificateParams> {
     Ok(params)
 }
 
-/// Revocation lists are matched to certificates by issuer name, so two CAs must not share one.
+/// Named after its key, so that no two CAs share a name.
 fn authority_name(key: &KeyPair) -> String {
     let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, key.public_key_raw());
     format!("kemd local CA {}", hex::encode(&digest.as_ref()[..6]))

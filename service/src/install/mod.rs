@@ -3,5 +3,6 @@
 pub(crate) mod data_dir;
 pub(crate) mod files;
 pub(crate) mod local_ca;
+pub(crate) mod preflight;
 pub(crate) mod reload;
 pub(crate) mod settings;

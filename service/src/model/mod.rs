@@ -6,5 +6,6 @@ pub(crate) mod identity;
 pub(crate) mod placement;
 pub(crate) mod quoting;
 pub(crate) mod record;
+pub(crate) mod spiffe;
 pub(crate) mod time;
 pub(crate) mod words;

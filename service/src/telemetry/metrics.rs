@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use kemd_hsm_driver::DeviceHealth;
-use prometheus_client::encoding::{EncodeLabelSet, text};
+use prometheus_client::encoding::{EncodeLabelSet, prometheus_text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -123,10 +123,7 @@ impl Metrics {
     }
 
     pub(crate) fn set_device(&self, driver: &'static str, health: &DeviceHealth) {
-        // The encoder does not escape label values.
-        let device = health
-            .name
-            .replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
+        let device = health.name.clone();
         let labels = DeviceLabels { driver, device };
         self.device_up
             .get_or_create(&labels)
@@ -178,18 +175,11 @@ impl Metrics {
         }
     }
 
-    /// The Prometheus text format, which every scraper and `promtool` read. The library writes
-    /// OpenMetrics, which differs here only in leaving `_total` out of a counter's HELP and TYPE.
+    /// The Prometheus text format, which every scraper and `promtool` read.
     pub(crate) fn render(&self) -> String {
-        let mut open_metrics = String::new();
-        text::encode_registry(&mut open_metrics, &self.registry)
-            .expect("writing to memory cannot fail");
-        let counters = open_metrics
-            .lines()
-            .filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
-        counters.fold(open_metrics.clone(), |text, name| {
-            text.replace(&format!(" {name} "), &format!(" {name}_total "))
-        })
+        let mut text = String::new();
+        prometheus_text::encode(&mut text, &self.registry).expect("writing to memory cannot fail");
+        text
     }
 }
 

@@ -6,6 +6,7 @@
 mod audit;
 pub(crate) mod logs;
 mod metrics;
+mod otlp;
 mod traces;
 
 use std::net::SocketAddr;
@@ -65,6 +66,11 @@ pub(crate) type Outcome = Result<(), Reason>;
 
 fn outcome_name(outcome: Outcome) -> &'static str {
     outcome.map_or_else(Reason::name, |()| "OK")
+}
+
+/// Fails where [`Telemetry::start`] would on the settings of traces, and contacts nothing.
+pub(crate) fn check(settings: &Settings) -> anyhow::Result<()> {
+    otlp::Exporter::new(&settings.traces).map(drop)
 }
 
 impl Telemetry {

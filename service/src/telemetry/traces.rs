@@ -2,16 +2,15 @@
 
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context as _;
 use http::{HeaderMap, HeaderValue};
 use opentelemetry::propagation::{Extractor, TextMapPropagator};
 use opentelemetry::trace::{Span, SpanKind, Status, Tracer, TracerProvider};
 use opentelemetry::{Context, KeyValue};
-use opentelemetry_otlp::{SpanExporter, WithExportConfig};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::{Sampler, SdkTracer, SdkTracerProvider};
 
+use super::otlp::Exporter;
 use super::{Report, outcome_name};
 use crate::install::settings;
 
@@ -22,15 +21,11 @@ pub(super) struct Traces {
 
 impl Traces {
     pub(super) fn start(settings: &settings::Traces) -> anyhow::Result<Option<Self>> {
-        let Some(endpoint) = &settings.endpoint else {
+        let Some(exporter) = Exporter::new(settings)? else {
             return Ok(None);
         };
-        let exporter = SpanExporter::builder()
-            .with_tonic()
-            .with_endpoint(endpoint)
-            .build();
         let provider = SdkTracerProvider::builder()
-            .with_batch_exporter(exporter.context("traces.endpoint is unusable")?)
+            .with_batch_exporter(exporter)
             .with_sampler(Sampler::ParentBased(Box::new(Sampler::TraceIdRatioBased(
                 settings.sample_ratio,
             ))))

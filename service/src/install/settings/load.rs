@@ -111,9 +111,7 @@ fn variables(defaults: &BTreeMap<String, Value>) -> Result<Vec<(String, String)>
                     .map_err(|_| anyhow!("{variable} is not valid UTF-8"))?;
                 settings.push((name.clone(), value));
             }
-            // Kubernetes sets KEMD_PORT, KEMD_SERVICE_HOST and more for a Service named kemd.
-            None if variable.contains("_SERVICE_") || variable.contains("_TCP") => {}
-            None if value.to_string_lossy().starts_with("tcp://") => {}
+            None if is_service_link(&variable, &value.to_string_lossy()) => {}
             None => bail!(
                 "unknown variable {}{}",
                 quoted(&variable),
@@ -122,6 +120,15 @@ fn variables(defaults: &BTreeMap<String, Value>) -> Result<Vec<(String, String)>
         }
     }
     Ok(settings)
+}
+
+/// Kubernetes sets KEMD_PORT, KEMD_PORT_8443_TCP_ADDR, KEMD_SERVICE_HOST and more for each Service
+/// whose name starts with kemd.
+fn is_service_link(variable: &str, value: &str) -> bool {
+    variable.contains("_SERVICE_")
+        || [("_TCP", "tcp://"), ("_UDP", "udp://"), ("_SCTP", "sctp://")]
+            .iter()
+            .any(|(protocol, scheme)| variable.contains(protocol) || value.starts_with(scheme))
 }
 
 fn variable_of(name: &str) -> String {

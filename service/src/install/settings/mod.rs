@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::installation::Installation;
 #[cfg(test)]
 pub(crate) use self::load::defaults;
-pub(crate) use self::units::{Period, Size};
+pub(crate) use self::units::{ConfinedCa, Period, Size};
 use crate::model::words::words;
 
 /// Defines a table of settings, with each default beside its name.
@@ -83,6 +83,7 @@ tables! {
         key: Option<PathBuf>,
         client_ca: Option<PathBuf>,
         crl: Option<PathBuf>,
+        confined_cas: Vec<ConfinedCa>,
     }
     Jwt {
         jwks: Option<PathBuf>,
@@ -123,6 +124,7 @@ tables! {
     }
     Traces {
         endpoint: Option<String>,
+        ca: Option<PathBuf>,
         sample_ratio: f64 = 0.01,
     }
     Card {
@@ -217,7 +219,10 @@ impl Settings {
             "set jwt.jwks, jwt.issuer and jwt.audience together"
         );
         ensure!(
-            tls.cert.is_none() || tls.client_ca.is_some() || jwt.jwks.is_some(),
+            tls.cert.is_none()
+                || tls.client_ca.is_some()
+                || !tls.confined_cas.is_empty()
+                || jwt.jwks.is_some(),
             "with tls.cert set, nobody can connect unless tls.client_ca or jwt.jwks is set too"
         );
         ensure!(

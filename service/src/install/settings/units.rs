@@ -1,5 +1,6 @@
-//! Durations and sizes as people write them: `"30s"`, `"1h 30m"`, `"256MiB"`.
+//! Values as people write them: `"30s"`, `"1h 30m"`, `"256MiB"`, `"ca.pem=*.example.org"`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -75,6 +76,33 @@ impl From<Size> for String {
             .iec()
             .to_string()
             .replace(".0 ", "")
+    }
+}
+
+/// A file of client CAs, and names that they may vouch for.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub(crate) struct ConfinedCa {
+    pub(crate) file: PathBuf,
+    pub(crate) names: String,
+}
+
+impl TryFrom<String> for ConfinedCa {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let (file, names) = text.rsplit_once('=').unwrap_or_default();
+        let (file, names) = (file.trim(), names.trim());
+        if file.is_empty() || names.is_empty() {
+            return Err(format!(
+                "{} is not FILE=NAMES, such as \"partner.pem=spiffe://partner.example\"",
+                quoted(&text)
+            ));
+        }
+        Ok(Self {
+            file: file.into(),
+            names: names.into(),
+        })
     }
 }
 
