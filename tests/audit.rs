@@ -267,6 +267,49 @@ async fn a_full_sink_refuses_calls() {
 }
 
 #[tokio::test]
+async fn a_full_disk_tears_no_line_and_refused_calls_leave_none() {
+    let mut kemd = Kemd::new().started();
+    kemd.stop().await;
+    // Room for two lines and part of a third.
+    let (log, filler) = (
+        kemd.path("data/audit.jsonl"),
+        "{}\n".repeat((2048 * 512 - 600) / 3),
+    );
+    fs::write(&log, &filler).unwrap();
+    kemd.start_with_file_limit(2048);
+
+    let (http, mut served) = (kemd.http(), 0);
+    let mut call = async || {
+        let is_served = http.get("/v1/whoami").await.reason() == "OK";
+        served += usize::from(is_served);
+        is_served
+    };
+    eventually("the disk is full", async || !call().await).await;
+    fs::rename(&log, kemd.path("old")).unwrap();
+    eventually("calls are served again", call).await;
+    kemd.stop().await;
+
+    let old = fs::read_to_string(kemd.path("old")).unwrap();
+    let old = old[filler.len()..].lines();
+    let lines = (old.map(|line| serde_json::from_str(line).unwrap())).chain(kemd.audit());
+    let outcomes: Vec<_> = lines.map(|line| line["outcome"].clone()).collect();
+    assert_eq!(outcomes, vec!["OK"; served]);
+}
+
+#[tokio::test]
+async fn a_line_that_a_crash_cut_short_does_not_swallow_the_next() {
+    let mut kemd = Kemd::new();
+    let log = kemd.write("audit", r#"{"format":1,"ti"#);
+    kemd.set("audit.file", &log);
+    kemd.start();
+    kemd.http().get("/v1/whoami").await;
+    kemd.stop().await;
+    let text = fs::read_to_string(log).unwrap();
+    let next: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    assert_eq!(next["operation"], "who_am_i");
+}
+
+#[tokio::test]
 async fn the_audit_files_are_bounded() {
     let kemd = Kemd::new()
         .with("audit.file_size", "1KiB")

@@ -9,6 +9,7 @@ mod cli;
 mod client;
 mod client_cas;
 mod connections;
+mod costs;
 mod crashes;
 mod envelopes;
 mod fixtures;

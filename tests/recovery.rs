@@ -1,7 +1,6 @@
 //! Backups, master key rotation, tampering and a full disk.
 
 use std::fs;
-use std::process::Command;
 
 use kemd_proto::v1;
 use serde_json::json;
@@ -188,6 +187,8 @@ async fn a_tampered_row_is_named_and_other_keys_keep_working() {
             "UPDATE {table} SET record = CAST(replace(CAST(record AS TEXT), '{from}', '{to}') AS BLOB)"
         )
     };
+    // The format byte stays, and the rest names a master key that never was.
+    let other_header = |column| format!("UPDATE versions SET {column} = x'01{}'", "ab".repeat(60));
     let attacks = [
         ("public-key", from_honest("versions", "public_key")),
         (
@@ -196,6 +197,8 @@ async fn a_tampered_row_is_named_and_other_keys_keep_working() {
         ),
         ("blob", from_honest("versions", "wrapped_key")),
         ("state", edit("versions", "enabled", "disabled")),
+        ("tag-header", other_header("tag")),
+        ("blob-header", other_header("wrapped_key")),
         ("missing", "DELETE FROM versions".into()),
         ("key-purpose", edit("keys", "both", "decapsulate")),
         ("key-record", from_honest("keys", "record, tag")),
@@ -241,16 +244,16 @@ async fn a_tampered_row_is_named_and_other_keys_keep_working() {
         attacks.len()
     );
 
-    // Only the damaged rows stay behind: four versions, and two keys with a version each.
+    // Only the damaged rows stay behind: six versions, and two keys with a version each.
     assert!(!kemd.run("master-key rotate", b"").stderr.is_empty());
     assert_eq!(
         kemd.http().get("/v1/master-key").await.json()["pendingRecords"],
-        "8"
+        "10"
     );
 }
 
 #[tokio::test]
-async fn a_replica_that_lacks_a_master_key_writes_no_backup() {
+async fn a_replica_that_lacks_a_master_key_calls_nothing_damaged_and_writes_no_backup() {
     let kemd = Kemd::new().started();
     create(&kemd.client().await, "k", "ml-kem-512").await;
     kemd.ctl("backup recovery-key --out recovery.pem");
@@ -258,6 +261,10 @@ async fn a_replica_that_lacks_a_master_key_writes_no_backup() {
     let behind = kemd.replica().with("master_key.file", old_file).started();
     kemd.ctl("master-key rotate");
 
+    for path in ["/v1/keys", "/v1/keys/k", "/v1/keys/k/versions"] {
+        let reply = behind.http().get(path).await;
+        assert_eq!(reply.reason(), "MASTER_KEY_UNAVAILABLE");
+    }
     let output = behind.run("--timeout 5s backup create --out backup", b"");
     assert!(
         !output.status.success()
@@ -272,14 +279,7 @@ async fn a_replica_that_lacks_a_master_key_writes_no_backup() {
 #[tokio::test]
 async fn a_full_disk_fails_the_write_and_loses_nothing() {
     let mut kemd = Kemd::new();
-    let (plain, mut limited) = (kemd.command(), Command::new("sh"));
-    limited
-        .args(["-c", r#"trap "" XFSZ; ulimit -f 600; exec "$@""#, "sh"])
-        .arg(plain.get_program())
-        .args(plain.get_args());
-    limited.envs(plain.get_envs().map(|(name, value)| (name, value.unwrap())));
-    kemd.spawn(limited);
-    kemd.wait_until_live().unwrap();
+    kemd.start_with_file_limit(600);
 
     let (client, mut samples) = (kemd.client().await, Vec::new());
     loop {

@@ -92,6 +92,17 @@ impl Kemd {
         self.wait_until_live()
     }
 
+    /// Simulates a disk that is full once a file has `blocks` of 512 bytes.
+    pub fn start_with_file_limit(&mut self, blocks: u32) {
+        let (plain, mut limited) = (self.command(), Command::new("sh"));
+        let script = format!(r#"trap "" XFSZ; ulimit -f {blocks}; exec "$@""#);
+        limited.args(["-c", &script, "sh"]);
+        limited.arg(plain.get_program()).args(plain.get_args());
+        limited.envs(plain.get_envs().map(|(name, value)| (name, value.unwrap())));
+        self.spawn(limited);
+        self.wait_until_live().unwrap();
+    }
+
     pub fn spawn(&mut self, mut command: Command) {
         assert!(self.child.is_none(), "already running");
         let log = File::options()
