@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::{env, fs};
+use std::env;
 
 use kemd_proto::Client;
 use kemd_proto::v1::{self, decapsulate_result::Outcome};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
-use crate::harness::{Kemd, Sample, eventually};
+use crate::harness::{Kemd, Process, Sample, eventually};
 
 #[tokio::test]
 #[ignore = "needs the simulated card"]
@@ -42,7 +42,10 @@ async fn card_keys_are_served_by_the_card_before_and_after_a_restart() {
             (true, 8, 4)
         );
         // A new key leaves its slot once more, when the store's next poll reports it as changed.
-        assert!(!restarted || card.slots_used == 4, "{}", card.slots_used);
+        eventually("each key has a slot", async || {
+            !restarted || status(&client).await.slots_used == 4
+        })
+        .await;
         assert_eq!(
             kemd.metric("kemd_device_decapsulations_total", &[CARD]),
             4.0
@@ -141,7 +144,8 @@ async fn survives(signal: Signal) {
             status(&client).await.decapsulations > 4
         })
         .await;
-        kill_process(simulator_of(&kemd), signal).unwrap();
+        let simulator = Process(kemd.pid()).find("kemd-card-sim");
+        simulator.unwrap().signal(signal);
         eventually(
             "the card key is refused and the auto key falls back",
             async || {
@@ -226,21 +230,6 @@ async fn status(client: &Client) -> v1::Device {
     devices
         .into_iter()
         .find(|device| device.driver == "card")
-        .unwrap()
-}
-
-/// The server's only child process.
-fn simulator_of(kemd: &Kemd) -> Pid {
-    let parent = format!("\nPPid:\t{}\n", kemd.pid());
-    let child = |process: fs::DirEntry| {
-        let status = fs::read_to_string(process.path().join("status")).ok()?;
-        let pid = process.file_name().to_str()?.parse().ok()?;
-        Pid::from_raw(pid).filter(|_| status.contains(&parent))
-    };
-    fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .find_map(child)
         .unwrap()
 }
 

@@ -1,5 +1,10 @@
 //! Black-box tests: the real `kemd` and `kemctl`, over real TLS.
 #![allow(clippy::unwrap_used, unreachable_pub)]
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests hold keys too"
+)]
 
 mod access;
 mod audit;
@@ -16,6 +21,8 @@ mod fixtures;
 mod harness;
 mod identity;
 mod interop;
+#[cfg(target_os = "linux")]
+mod isolation;
 mod key_files;
 mod lifecycle;
 mod limits;

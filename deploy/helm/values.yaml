@@ -6,6 +6,22 @@ masterKey:
   existingSecret: ""
   key: master.key
 
+keyProcess:
+  # Runs the key process in a second container, which alone mounts the master key and the backup
+  # recipient. It needs Kubernetes 1.29. Otherwise it is a child of the server, in one container.
+  separate: false
+  runAsUser: 65533
+  # It does the decapsulations and holds the loaded keys, so it gets the CPU limit and the cards.
+  resources:
+    requests:
+      cpu: 500m
+      memory: 128Mi
+    limits:
+      memory: 512Mi
+  # For a PKCS#11 module and its PIN, from extraVolumes.
+  extraVolumeMounts: []
+  extraEnv: []
+
 tls:
   # A Secret with tls.crt, tls.key and ca.crt. Required, unless certManager.issuerRef is set.
   existingSecret: ""

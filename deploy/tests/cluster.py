@@ -113,9 +113,11 @@ class Namespace:
     def deploy(self, verb: str, values: Object) -> str:
         return self.helm(verb, "kemd", CHART, "--values", "-", stdin=json.dumps(values))
 
-    def launch(self, pod: Object) -> Launch:
-        """Writes a pod's volumes, or updates them, and returns how to start its container."""
-        [container], security = pod["containers"], pod["securityContext"]
+    def launch(self, pod: Object, kind: str = "containers") -> Launch:
+        """Writes a pod's volumes, or updates them, and returns how to start its one container of
+        that kind."""
+        [container] = pod[kind]
+        security = pod["securityContext"] | container["securityContext"]
         assert container["securityContext"]["readOnlyRootFilesystem"]
         assert not container.keys() & {"args", "envFrom"}, "not simulated"
         volumes = {each["name"]: self._volume(each, security) for each in pod.get("volumes", [])}
@@ -147,6 +149,8 @@ class Namespace:
         return folder
 
     def _files(self, volume: Object) -> tuple[dict[str, bytes], int]:
+        if "emptyDir" in volume:
+            return {}, 0
         if claim := volume.get("persistentVolumeClaim"):
             self.get("pvc", claim["claimName"])
             return {}, 0

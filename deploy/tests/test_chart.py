@@ -38,6 +38,7 @@ EVERYTHING = PRODUCTION | {
     "extraVolumes": [{"name": "jwks", "configMap": {"name": "jwks"}}],
     "extraVolumeMounts": [{"name": "jwks", "mountPath": "/etc/kemd/jwks"}],
 }
+SEPARATE = {"keyProcess": {"separate": True}}
 STATUS_GRANT = '[[grant]]\ncallers = ["cert:kemd-backup"]\nkeys = ["*"]\nrights = ["status"]\n'
 
 
@@ -45,7 +46,7 @@ def render(values) -> subprocess.CompletedProcess[str]:
     return attempt("helm", "template", "kemd", CHART, "--values", "-", stdin=json.dumps(values))
 
 
-@pytest.mark.parametrize("values", [LEAST, PRODUCTION, EVERYTHING])
+@pytest.mark.parametrize("values", [LEAST, PRODUCTION, EVERYTHING, EVERYTHING | SEPARATE])
 def test_it_renders_the_same_twice_and_makes_no_secret(values):
     run("helm", "lint", "--strict", CHART, "--values", "-", stdin=json.dumps(values))
     first = render(values).stdout
@@ -180,6 +181,40 @@ def test_on_postgresql_with_backups(kubeconfig, image, secrets, postgres, tmp_pa
     assert (
         int(kemctl(secrets, "backup", "verify", new, "--recovery-key", recovery_key)["keys"]) == 1
     )
+
+
+def test_the_key_container_gets_the_cards():
+    documents = yaml.safe_load_all(render(EVERYTHING | SEPARATE).stdout)
+    [deployment] = [each for each in documents if each and each["kind"] == "Deployment"]
+    pod = deployment["spec"]["template"]["spec"]
+    limits = [pod[kind][0]["resources"]["limits"] for kind in ("initContainers", "containers")]
+    assert [each.get("example.com/kem-card") for each in limits] == [2, None]
+
+
+def test_only_the_key_container_has_the_master_key(kubeconfig, image, secrets, tmp_path):
+    namespace, admin = Namespace(kubeconfig, "separate", tmp_path), secrets / "admin"
+    install(namespace, secrets, LEAST | SEPARATE)
+    pod = server_pod(namespace)
+    assert pod["initContainers"][0]["restartPolicy"] == "Always"
+    keys, network = namespace.launch(pod, "initContainers"), namespace.launch(pod)
+    assert keys.user != network.user
+    assert not [mount for mount in network.mounts if (mount.source / "master.key").exists()]
+
+    with image.start(network) as server:
+        with image.start(keys) as sidecar:
+            wait_until_ready(server.process, 9464)
+            in_force = {
+                p["name"] for p in kemctl(admin, "status")["protections"] if p.get("inForce")
+            }
+            assert in_force >= {"key-process", "seccomp", "master-key-file", "backup-recipient"}
+            kemctl(admin, "key", "create", "demo")
+            sample = kemctl(admin, "encapsulate", "demo")
+            sidecar.terminate()
+            assert sidecar.process.wait(PATIENCE) == 0
+        wait_for("the loss to show", lambda: get(9464, "/readyz")[0] == 503)
+        with image.start(keys):
+            wait_until_ready(server.process, 9464)
+            assert_decapsulates(admin, "demo", sample)
 
 
 def server_pod(namespace):

@@ -14,6 +14,11 @@ mod engine;
 mod front;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
+#[allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "it is never part of a server"
+)]
 pub mod fuzzing;
 mod install;
 mod keys;
@@ -22,6 +27,11 @@ mod limits;
 mod manual_tests;
 mod model;
 #[doc(hidden)]
+#[allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "it is never part of a server"
+)]
 pub mod offline;
 mod store;
 mod tasks;

@@ -4,6 +4,7 @@ mod database;
 mod http;
 mod kemd;
 pub mod pki;
+mod process;
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use kemd_proto::{Client, v1};
 pub use self::database::pg_ctl;
 pub use self::http::Http;
 pub use self::kemd::Kemd;
+pub use self::process::Process;
 
 /// Polls until `condition` holds. The limit only keeps a broken test from hanging.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -69,6 +69,18 @@ securityContext:
     drop: [ALL]
 {{- end }}
 
+{{/* The files that only the key process needs, as sources of a projected volume. */}}
+{{- define "kemd.keySources" -}}
+- secret:
+    name: {{ quote .Values.masterKey.existingSecret }}
+    items: [{key: {{ quote .Values.masterKey.key }}, path: master.key}]
+{{- with .Values.backup.recipientSecret }}
+- secret:
+    name: {{ quote . }}
+    items: [{key: backup-recipient.pem, path: backup-recipient.pem}]
+{{- end }}
+{{- end }}
+
 {{- define "kemd.jobResources" -}}
 resources:
   requests: {cpu: 50m, memory: 32Mi}

@@ -1,10 +1,11 @@
 {{/* kemd's settings as KEMD_* variables: the chart's own, then those of .Values.settings. */}}
 {{- define "kemd.environment" -}}
+{{- $keys := ternary "/etc/kemd/keys" "/etc/kemd/secrets" .Values.keyProcess.separate }}
 {{- $variables := dict
   "KEMD_DATA_DIR" "/var/lib/kemd"
   "KEMD_LISTEN" "0.0.0.0:8443"
   "KEMD_METRICS_LISTEN" "0.0.0.0:9464"
-  "KEMD_MASTER_KEY_FILE" "/etc/kemd/secrets/master.key"
+  "KEMD_MASTER_KEY_FILE" (printf "%s/master.key" $keys)
   "KEMD_TLS_CERT" "/etc/kemd/secrets/tls.crt"
   "KEMD_TLS_KEY" "/etc/kemd/secrets/tls.key"
   "KEMD_TLS_CLIENT_CA" "/etc/kemd/secrets/client-ca.crt"
@@ -15,8 +16,12 @@
 {{- if .Values.store.postgresql.existingSecret }}
   {{- $_ := set $variables "KEMD_STORE_URL_FILE" "/etc/kemd/secrets/store-url" }}
 {{- end }}
-{{- if .Values.backup.recipientSecret }}
-  {{- $_ := set $variables "KEMD_BACKUP_RECIPIENT" "/etc/kemd/secrets/backup-recipient.pem" }}
+{{- if .Values.keyProcess.separate }}
+  {{- $_ := set $variables "KEMD_KEY_PROCESS_SOCKET" "/run/kemd/keys.sock" }}
+{{- end }}
+{{- /* By default the recipient is in the data directory, where the server could write its own. */}}
+{{- if or .Values.backup.recipientSecret .Values.keyProcess.separate }}
+  {{- $_ := set $variables "KEMD_BACKUP_RECIPIENT" (printf "%s/backup-recipient.pem" $keys) }}
 {{- end }}
 {{- if .Values.card.resource }}
   {{- $_ := set $variables "KEMD_CARD_DEVICES" (printf "mmap:%s" (join ",mmap:" .Values.card.devices)) }}

@@ -15,6 +15,9 @@
 {{- if and .store.postgresql.existingSecret (eq (dig "audit" "sink" "file" (.settings | default dict)) "file") (not (dig "audit" "file" "" (.settings | default dict))) }}
   {{- fail "on PostgreSQL the pods have no data directory: set settings.audit.sink to stdout, or settings.audit.file to a path on one of extraVolumes" }}
 {{- end }}
+{{- if and .keyProcess.separate (semverCompare "<1.29.0-0" $.Capabilities.KubeVersion.Version) }}
+  {{- fail "keyProcess.separate needs Kubernetes 1.29, for sidecar containers" }}
+{{- end }}
 {{- if and .backup.enabled (not (and .backup.recipientSecret .backup.credentialsSecret)) }}
   {{- fail "backup.enabled needs backup.recipientSecret and backup.credentialsSecret" }}
 {{- end }}

@@ -1,9 +1,11 @@
 {{- $name := include "kemd.name" . }}
 {{- $selector := include "kemd.selector" (list . "server") }}
 {{- $postgresql := .Values.store.postgresql }}
+{{- $separate := .Values.keyProcess.separate }}
 {{- $resources := deepCopy (.Values.resources | default dict) }}
+{{- $keyResources := deepCopy (.Values.keyProcess.resources | default dict) }}
 {{- with .Values.card.resource }}
-  {{- $resources = merge $resources (dict "limits" (dict . (len $.Values.card.devices))) }}
+  {{- $_ := merge (ternary $keyResources $resources $separate) (dict "limits" (dict . (len $.Values.card.devices))) }}
 {{- end }}
 apiVersion: apps/v1
 kind: Deployment
@@ -50,6 +52,28 @@ spec:
             matchLabels: {{- $selector | nindent 14 }}
         {{- end }}
       {{- end }}
+      {{- if $separate }}
+      # A sidecar starts before the server and is stopped after it, so a drain still has its keys.
+      initContainers:
+        - name: keys
+          restartPolicy: Always
+          command: [kemd, key-process]
+          {{- $container := include "kemd.container" . | fromYaml }}
+          {{- $_ := set $container.securityContext "runAsUser" (int .Values.keyProcess.runAsUser) }}
+          {{- toYaml $container | nindent 10 }}
+          env:
+            {{- include "kemd.environment" . | trim | nindent 12 }}
+            {{- with .Values.keyProcess.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          resources: {{- toYaml $keyResources | nindent 12 }}
+          volumeMounts:
+            - {name: keys, mountPath: /etc/kemd/keys, readOnly: true}
+            - {name: socket, mountPath: /run/kemd}
+            {{- with .Values.keyProcess.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      {{- end }}
       containers:
         - name: kemd
           {{- include "kemd.container" . | nindent 10 }}
@@ -80,6 +104,9 @@ spec:
           volumeMounts:
             - {name: secrets, mountPath: /etc/kemd/secrets, readOnly: true}
             - {name: policy, mountPath: /etc/kemd/policy, readOnly: true}
+            {{- if $separate }}
+            - {name: socket, mountPath: /run/kemd, readOnly: true}
+            {{- end }}
             {{- if not $postgresql.existingSecret }}
             - {name: data, mountPath: /var/lib/kemd}
             {{- end }}
@@ -91,9 +118,9 @@ spec:
           projected:
             defaultMode: 288 # 0440
             sources:
-              - secret:
-                  name: {{ quote .Values.masterKey.existingSecret }}
-                  items: [{key: {{ quote .Values.masterKey.key }}, path: master.key}]
+              {{- if not $separate }}
+              {{- include "kemd.keySources" . | nindent 14 }}
+              {{- end }}
               - secret:
                   name: {{ include "kemd.tlsSecret" . | quote }}
                   items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
@@ -105,11 +132,14 @@ spec:
                   name: {{ quote . }}
                   items: [{key: {{ quote $postgresql.key }}, path: store-url}]
               {{- end }}
-              {{- with .Values.backup.recipientSecret }}
-              - secret:
-                  name: {{ quote . }}
-                  items: [{key: backup-recipient.pem, path: backup-recipient.pem}]
-              {{- end }}
+        {{- if $separate }}
+        - name: keys
+          projected:
+            defaultMode: 288 # 0440
+            sources: {{- include "kemd.keySources" . | nindent 14 }}
+        - name: socket
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        {{- end }}
         - name: policy
           configMap:
             name: {{ $name }}-policy

@@ -56,6 +56,8 @@ pub struct TokenSettings {
     pub pin_file: Option<PathBuf>,
     /// How many calls may be on the token at once.
     pub sessions: usize,
+    /// How long one call may take before the token's process is restarted.
+    pub timeout: Duration,
     /// Whether it may hold ML-KEM keys.
     pub hosts_keys: bool,
     /// The label of the AES key that wraps the master keys, if they are wrapped.

@@ -13,18 +13,32 @@
 static CK_INTERFACE interface;
 static CK_FUNCTION_LIST_3_2 nss, functions;
 
-static int has(const char *quirk) {
+static const char *file_for(const char *word) {
+  static _Thread_local char path[4096];
   Dl_info module;
-  char path[4096];
   dladdr(&interface, &module);
-  snprintf(path, sizeof path, "%s.%s", module.dli_fname, quirk);
-  return access(path, F_OK) == 0;
+  snprintf(path, sizeof path, "%s.%s", module.dli_fname, word);
+  return path;
+}
+
+static int has(const char *quirk) { return access(file_for(quirk), F_OK) == 0; }
+
+// Tells the test of an event, by adding a byte to its file.
+static void report(const char *events) {
+  FILE *file = fopen(file_for(events), "a");
+  if (!file || fputc('.', file) == EOF || fclose(file)) abort();
 }
 
 // A call that has hung never returns, even if the quirk is turned off.
 static void enter(void) {
-  if (has("hangs"))
-    for (;;) pause();
+  if (!has("hangs")) return;
+  report("hung");
+  for (;;) pause();
+}
+
+static CK_RV login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG len) {
+  report("logins");
+  return nss.C_Login(session, user, pin, len);
 }
 
 static CK_RV initialize(void *arguments) {
@@ -115,6 +129,7 @@ CK_RV C_GetInterface(CK_UTF8CHAR *name, CK_VERSION *version, CK_INTERFACE **out,
   interface = **out;
   functions = nss = *(CK_FUNCTION_LIST_3_2 *)interface.pFunctionList;
   functions.C_Initialize = initialize;
+  functions.C_Login = login;
   functions.C_GetTokenInfo = token_info;
   functions.C_GenerateKeyPair = generate;
   functions.C_CreateObject = create;

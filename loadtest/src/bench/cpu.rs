@@ -34,7 +34,11 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
             }
             let cost = |samples: &[Sample]| least(samples.iter().map(|sample| sample.micros));
             let (kernel, floor, kemd) = (least(kernels), cost(&floors), cost(&kemds));
-            let floors_allowed = if mode == Mode::Unary { 1.5 } else { 2.0 };
+            let floors_allowed = match (mode, rig.is_isolated) {
+                (Mode::Unary, false) => 1.5,
+                (Mode::Unary, true) | (_, false) => 2.0,
+                (_, true) => 3.0,
+            };
 
             report.heading(format!("{algorithm}, {mode}: CPU per item"));
             report.note("kernel", kernel, "µs");
@@ -51,12 +55,12 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
     Ok(())
 }
 
-struct Sample {
-    micros: f64,
+pub(super) struct Sample {
+    pub(super) micros: f64,
     rate: f64,
 }
 
-async fn sample(server: &Server, mode: Mode, workload: &Workload) -> Result<Sample> {
+pub(super) async fn sample(server: &Server, mode: Mode, workload: &Workload) -> Result<Sample> {
     let before = server.process.cpu_time()?;
     let tally = Load::new(mode, SAMPLE_TIME)
         .run(&server.target, workload)

@@ -8,7 +8,7 @@ use futures_util::stream::{self, StreamExt, TryStreamExt};
 use kemd_core::Algorithm;
 use kemd_proto::{Client, v1};
 
-use super::idle::IDLE_MEMORY;
+use super::idle::idle_memory;
 use super::report::{Report, least, median};
 use super::rig::{Rig, Server, round_trip};
 
@@ -72,7 +72,7 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
             "peak memory (the bound plus an idle server)",
             kemd.process.peak_memory()?,
             "MB",
-            bound + IDLE_MEMORY,
+            bound + idle_memory(rig),
         );
         servers.push(kemd);
     }

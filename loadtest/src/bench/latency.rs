@@ -56,7 +56,8 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
     ));
     report.note("kernel", kernel, "µs");
     report.note("floor", lone_floor, "µs");
-    report.at_most("kemd", least(kemds), "µs", lone_floor + kernel + 30.0);
+    let allowed = (lone_floor + kernel + 30.0) * if rig.is_isolated { 1.5 } else { 1.0 };
+    report.at_most("kemd", least(kemds), "µs", allowed);
 
     let mut rates = Vec::new();
     for _ in 0..rounds {

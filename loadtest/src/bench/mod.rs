@@ -2,6 +2,7 @@
 
 mod cpu;
 mod idle;
+mod isolation;
 mod kernel;
 mod keys;
 mod latency;
@@ -26,6 +27,9 @@ pub struct Bench {
     /// The kemd program [default: the one beside this program]
     #[arg(long, global = true)]
     kemd: Option<PathBuf>,
+    /// Run kemd with isolation = "none", and hold it to the tighter targets of that mode
+    #[arg(long, global = true)]
+    no_isolation: bool,
     #[command(subcommand)]
     which: Which,
 }
@@ -42,6 +46,8 @@ enum Which {
     Soak(soak::Options),
     /// Memory at rest
     Idle,
+    /// CPU, latency and memory with the key process, against none
+    Isolation(isolation::Options),
     /// Start-up, listing and memory with many keys
     Keys(keys::Options),
     /// How soon three replicas refuse a disabled version
@@ -56,7 +62,8 @@ impl Bench {
         if cfg!(debug_assertions) {
             eprintln!("warning: the figures of a debug build mean nothing; build with --release");
         }
-        let (rig, report) = (&Rig::new(self.kemd)?, &mut Report::default());
+        let rig = &Rig::new(self.kemd, !self.no_isolation)?;
+        let report = &mut Report::default();
         let benchmark = async {
             match self.which {
                 Which::Cpu(options) => cpu::run(options, rig, report).await,
@@ -64,6 +71,7 @@ impl Bench {
                 Which::Scaling(options) => scaling::run(options, report),
                 Which::Soak(options) => soak::run(options, rig, report).await,
                 Which::Idle => idle::run(rig, report).await,
+                Which::Isolation(options) => isolation::run(options, rig, report).await,
                 Which::Keys(options) => keys::run(options, rig, report).await,
                 Which::Propagation(options) => propagation::run(options, rig, report).await,
                 Which::Overload(options) => overload::run(options, rig, report).await,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use kemd_core::Algorithm;
 
-use super::idle::IDLE_MEMORY;
+use super::idle::idle_memory;
 use super::report::Report;
 use super::rig::Rig;
 use crate::load::{Load, Mode, parse_duration};
@@ -80,7 +80,7 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
         "peak memory (limits.buffer_size plus idle)",
         kemd.process.peak_memory()?,
         "MB",
-        BUFFERED + IDLE_MEMORY,
+        BUFFERED + idle_memory(rig),
     );
 
     report.heading("A quiet caller beside the flood");

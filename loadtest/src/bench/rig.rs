@@ -20,12 +20,14 @@ use crate::{Pki, Process};
 
 pub(super) struct Rig {
     kemd: PathBuf,
+    /// Whether kemd keeps its default, a key process.
+    pub(super) is_isolated: bool,
     pki: Pki,
     directory: TempDir,
 }
 
 impl Rig {
-    pub(super) fn new(kemd: Option<PathBuf>) -> Result<Self> {
+    pub(super) fn new(kemd: Option<PathBuf>, is_isolated: bool) -> Result<Self> {
         let directory = TempDir::with_prefix("kemd-loadtest-")?;
         let mut master_key = [0; 32];
         SystemRandom.fill(&mut master_key)?;
@@ -33,6 +35,7 @@ impl Rig {
         fs::write(directory.path().join("policy.toml"), POLICY)?;
         Ok(Self {
             kemd: kemd.unwrap_or(env::current_exe()?.with_file_name("kemd")),
+            is_isolated,
             pki: Pki::create(directory.path().into())?,
             directory,
         })
@@ -57,6 +60,7 @@ impl Rig {
             .env("KEMD_TLS_CERT", self.pki.server_file("cert.pem"))
             .env("KEMD_TLS_KEY", self.pki.server_file("key.pem"))
             .env("KEMD_TLS_CLIENT_CA", self.pki.server_file("ca.pem"))
+            .envs((!self.is_isolated).then_some(("KEMD_ISOLATION", "none")))
             .envs(settings.iter().copied());
         self.start(name, command, address, async || {
             is_ready(metrics).await.unwrap_or(false)

@@ -54,6 +54,8 @@ impl App {
     pub(crate) fn why_unready(&self) -> Option<&'static str> {
         if self.stopping.load(Ordering::Relaxed) {
             Some("stopping")
+        } else if !self.engine.software().health().iter().all(|it| it.healthy) {
+            Some("the key process does not answer")
         } else if self.keys.cache.is_stale() {
             Some("the store does not answer")
         } else if self.telemetry.audit.admit().is_err() {

@@ -83,6 +83,12 @@ impl App {
             faults: health.faults,
             resets: health.resets,
         };
+        let protections = self.engine.protections().into_iter();
+        let protections = protections.map(|protection| v1::Protection {
+            name: protection.name,
+            in_force: protection.in_force,
+            detail: protection.detail,
+        });
         Ok(v1::GetStatusResponse {
             release: RELEASE.into(),
             ready: self.is_ready(),
@@ -103,6 +109,7 @@ impl App {
                 .filter(|(_, is_failing)| *is_failing)
                 .map(|(file, _)| file.into())
                 .collect(),
+            protections: protections.collect(),
         })
     }
 }

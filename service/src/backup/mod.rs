@@ -5,8 +5,11 @@
 //! but under the backup's own key, so a backup needs no master key and reveals none.
 
 mod export;
+#[expect(clippy::disallowed_types, reason = "only kemctl opens a backup")]
 mod read;
+#[expect(clippy::disallowed_types, reason = "only kemctl opens a backup")]
 mod restore;
+#[expect(clippy::disallowed_types, reason = "only kemctl opens a backup")]
 mod stored;
 mod write;
 

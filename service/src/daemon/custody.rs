@@ -26,6 +26,7 @@ pub(crate) fn config(settings: &Settings) -> Config {
             token: pkcs11.token,
             pin_file: pkcs11.pin_file,
             sessions: pkcs11.sessions,
+            timeout: pkcs11.timeout.0,
             hosts_keys: pkcs11.host_keys,
             master_key_label: settings.master_key.pkcs11_label.clone(),
         }),

@@ -4,10 +4,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use kemd_hsm_driver::MasterKeyId;
 use kemd_hsm_driver::custody::{Config, Custody};
-use kemd_hsm_driver::{MasterKeyFile, MasterKeyId};
 
 use super::custody;
+use crate::install::data_dir::DataDir;
 use crate::install::files;
 use crate::install::settings::Settings;
 use crate::store::{Location, Store};
@@ -18,30 +19,38 @@ pub(crate) async fn open<C: Custody>(
     open_custody: impl FnOnce(Config) -> Result<C, kemd_hsm_driver::Error>,
 ) -> Result<(C, Store)> {
     let location = Location::from_settings(settings)?;
-    let config = config_for(settings, &location);
-    let file = config.master_key_file.clone();
+    let custody = open_custody(prepare(settings, &location)?)?;
+    let store = open_store(settings, location, &custody).await?;
+    Ok((custody, store))
+}
+
+/// What to open custody with, once the master key file is there or can be created.
+pub(super) fn prepare(settings: &Settings, location: &Location) -> Result<Config> {
+    let config = config_for(settings, location);
     if config.creates_master_key {
         files::create_private_dir(&settings.data_dir)?;
     } else {
-        require_file(&file, &location)?;
+        require_file(&config.master_key_file, location)?;
     }
-    let custody = open_custody(config)?;
+    Ok(config)
+}
 
-    let tie = async {
-        let held = custody.master_keys();
-        let active = stored_active(settings, &location, &held.ids, &file).await?;
-        let store = Store::open(location, &settings.store)?;
-        store
-            .migrate(&active.unwrap_or(held.active).to_string())
-            .await?;
-        // Another replica may have created the store since the check.
-        let head = store.read().head().await?;
-        custody.activate(require_held(&head.master_key, &held.ids, &file)?)?;
-        Ok(store)
-    };
-    let store: Result<_> = tie.await;
-    let store = store.inspect_err(|_| custody.close())?;
-    Ok((custody, store))
+/// Opens or creates the store, and activates its master key.
+pub(super) async fn open_store(
+    settings: &Settings,
+    location: Location,
+    custody: &dyn Custody,
+) -> Result<Store> {
+    let (held, file) = (custody.master_keys(), DataDir::new(settings).master_key());
+    let active = stored_active(settings, &location, &held.ids, &file).await?;
+    let store = Store::open(location, &settings.store)?;
+    store
+        .migrate(&active.unwrap_or(held.active).to_string())
+        .await?;
+    // Another replica may have created the store since the check.
+    let head = store.read().head().await?;
+    custody.activate(require_held(&head.master_key, &held.ids, &file)?)?;
+    Ok(store)
 }
 
 /// What can be checked without a token or a database server.
@@ -57,7 +66,8 @@ pub(super) async fn check_offline(settings: &Settings) -> Result<()> {
     if settings.master_key.pkcs11_label.is_some() {
         return Ok(());
     }
-    let held = MasterKeyFile::new(file.clone(), None).read()?;
+    #[expect(clippy::disallowed_types, reason = "`kemd check` serves nobody")]
+    let held = kemd_hsm_driver::MasterKeyFile::new(file.clone(), None).read()?;
     if matches!(location, Location::Sqlite(_)) && !location.is_torn() {
         let held: Vec<_> = held.iter().map(|key| key.id()).collect();
         stored_active(settings, &location, &held, &file).await?;

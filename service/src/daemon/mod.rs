@@ -1,6 +1,9 @@
 //! The `kemd` program: its flags, start-up and shutdown.
 
 pub(crate) mod custody;
+mod isolation;
+#[cfg(target_os = "linux")]
+mod key_process;
 pub(crate) mod master_keys;
 mod process;
 mod replica;
@@ -8,17 +11,16 @@ mod replica;
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use kemd_hsm_driver::BackupRecipient;
-use kemd_hsm_driver::custody::{Custody, LocalCustody};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 
+use self::isolation::Keeper;
 use self::replica::Replica;
 use crate::access::{Access, Policy};
 use crate::front::Server;
@@ -26,6 +28,7 @@ use crate::install::data_dir::DataDir;
 use crate::install::files;
 use crate::install::local_ca::LocalCa;
 use crate::install::settings::{AuditSink, Installation, LogFormat, Settings};
+use crate::store::Location;
 use crate::telemetry;
 
 /// A post-quantum KEM service.
@@ -62,16 +65,17 @@ enum Command {
     Check,
     /// Succeed if the kemd with these settings is ready; for container health checks
     Probe,
+    /// Hold the keys for another kemd, which reaches them through key_process.socket
+    #[cfg(target_os = "linux")]
+    KeyProcess,
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Child(key_process::Child),
 }
 
 /// Runs `kemd`.
 pub fn main() -> ExitCode {
-    let flags = Flags::parse();
-    let outcome = flags.settings().and_then(|settings| match flags.command {
-        None => runtime()?.block_on(serve(settings)),
-        Some(Command::Check) => runtime()?.block_on(check(&settings)),
-        Some(Command::Probe) => probe(settings.metrics_listen),
-    });
+    let outcome = Flags::parse().run();
     if let Err(error) = &outcome {
         let _ = writeln!(io::stderr(), "kemd: {error:#}");
     }
@@ -83,6 +87,18 @@ pub fn main() -> ExitCode {
 }
 
 impl Flags {
+    fn run(&self) -> Result<()> {
+        match &self.command {
+            None => start(self.settings()?),
+            Some(Command::Check) => runtime()?.block_on(check(&self.settings()?)),
+            Some(Command::Probe) => probe(self.settings()?.metrics_listen),
+            #[cfg(target_os = "linux")]
+            Some(Command::KeyProcess) => hold_keys(&self.settings()?),
+            #[cfg(target_os = "linux")]
+            Some(Command::Child(child)) => child.run(),
+        }
+    }
+
     fn settings(&self) -> Result<Settings> {
         let flags = [
             ("listen", self.listen.map(|address| address.to_string())),
@@ -115,20 +131,48 @@ fn runtime() -> io::Result<&'static tokio::runtime::Runtime> {
     Ok(Box::leak(Box::new(runtime)))
 }
 
-async fn serve(settings: Settings) -> Result<()> {
+/// Returns whether memory is locked.
+fn prepare_process(settings: &Settings) -> Result<bool> {
     telemetry::logs::start(&settings.log);
-    let memory_locked = process::protect_memory().context("cannot turn off core dumps")?;
     process::allow_many_files();
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    let mut stop_signal =
-        async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
+    process::protect_memory().context("cannot turn off core dumps")
+}
 
-    let (custody, store) =
-        master_keys::open(&settings, |config| LocalCustody::open(&config)).await?;
-    let custody = CloseOnDrop(Arc::new(custody));
+/// Listens for SIGTERM and SIGINT from now on. Each call of the result waits for one.
+fn stop_signals() -> io::Result<impl AsyncFnMut()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} })
+}
+
+#[cfg(target_os = "linux")]
+fn hold_keys(settings: &Settings) -> Result<()> {
+    prepare_process(settings)?;
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_io().build()?.block_on(async {
+        let mut stop_signal = stop_signals()?;
+        let process = key_process::start_alone(settings)?;
+        isolation::require_of_key_process(settings, process.protections())?;
+        stop_signal().await;
+        Ok(())
+    })
+}
+
+fn start(settings: Settings) -> Result<()> {
+    let memory_locked = prepare_process(&settings)?;
+    let location = Location::from_settings(&settings)?;
+    let keeper = Keeper::open(&settings, &location)?;
+    runtime()?.block_on(serve(settings, location, keeper, memory_locked))
+}
+
+async fn serve(
+    settings: Settings,
+    location: Location,
+    mut keeper: Keeper,
+    memory_locked: bool,
+) -> Result<()> {
+    let (mut stop_signal, custody) = (stop_signals()?, keeper.custody.clone());
+    let store = master_keys::open_store(&settings, location, &*custody).await?;
     DataDir::new(&settings).create_missing_credentials(Policy::INITIAL)?;
     let access = Access::load(&settings)?;
     let (api, probes) = (
@@ -137,12 +181,12 @@ async fn serve(settings: Settings) -> Result<()> {
     );
     let (api_address, probes_address) = (api.local_addr()?, probes.local_addr()?);
 
-    let (backend, kind) = (custody.0.backend().name(), store.kind());
+    let (backend, kind) = (custody.backend().name(), store.kind());
     let Replica {
         app,
         keys,
         mut tasks,
-    } = Replica::start(settings, access, custody.0.clone(), store)?;
+    } = Replica::start(settings, access, custody, store)?;
     let server = Server::start(app.clone(), api, probes)?;
     tracing::info!(api = %api_address, metrics = %probes_address, backend, store = kind, memory_locked, "ready");
     print_next_steps(&app.settings, api_address);
@@ -151,6 +195,7 @@ async fn serve(settings: Settings) -> Result<()> {
         () = stop_signal() => {}
         // Without it, this replica would quietly stop rotating keys or obeying its files.
         _ = tasks.join_next() => bail!("a background task failed; see the log"),
+        Ok(cause) = &mut keeper.loss => bail!("the key process cannot be restarted from here ({cause}); start kemd again"),
     }
     tracing::info!("draining");
     app.announce_stop();
@@ -168,15 +213,6 @@ async fn serve(settings: Settings) -> Result<()> {
     tokio::task::block_in_place(|| app.telemetry.flush(CLOSING_TIME));
     tracing::info!("stopped");
     Ok(())
-}
-
-/// Wipes the cards, whose slots would outlive the process, however `serve` ends.
-struct CloseOnDrop(Arc<dyn Custody>);
-
-impl Drop for CloseOnDrop {
-    fn drop(&mut self) {
-        self.0.close();
-    }
 }
 
 fn listen(address: SocketAddr, flag: &str) -> Result<TcpListener> {
@@ -228,13 +264,21 @@ async fn check(settings: &Settings) -> Result<()> {
     crate::install::preflight::check(settings)?;
     telemetry::check(settings)?;
     Access::check(settings)?;
+    // A key process that runs alone has the files, and they should be out of reach from here.
+    if settings.key_process.socket.is_none() {
+        check_key_files(settings).await?;
+    }
+    Ok(writeln!(io::stdout(), "the settings are valid")?)
+}
+
+async fn check_key_files(settings: &Settings) -> Result<()> {
     master_keys::check_offline(settings).await?;
     let recipient = DataDir::new(settings).backup_recipient();
     if settings.backup.recipient.is_some() || recipient.exists() {
         BackupRecipient::from_pem(&files::read(&recipient)?)
             .with_context(|| format!("cannot use {}", recipient.display()))?;
     }
-    Ok(writeln!(io::stdout(), "the settings are valid")?)
+    Ok(())
 }
 
 fn probe(mut address: SocketAddr) -> Result<()> {

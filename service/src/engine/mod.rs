@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use kemd_core::{Algorithm, Backend};
-use kemd_hsm_driver::custody::{Custody, DriverKind};
+use kemd_hsm_driver::custody::{Custody, DriverKind, Protection};
 use kemd_hsm_driver::{self as driver, DeviceHealth, KeyId, WrappedKey};
 use tokio::time::Instant;
 
@@ -81,6 +81,10 @@ impl Engine {
             let devices = lane.health().into_iter();
             devices.map(|health| (lane.driver.name(), health))
         })
+    }
+
+    pub(crate) fn protections(&self) -> Vec<Protection> {
+        self.software().custody.protections()
     }
 
     /// That of one decapsulation or encapsulation.

@@ -1,11 +1,11 @@
 //! The life of a child process, from the inside.
 
 use std::ffi::CStr;
-use std::io;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
+use std::{io, process, thread};
 
 use parking_lot::Mutex;
 
@@ -29,48 +29,45 @@ use crate::{Error, KeyProtector, Keyring, MasterKey, SoftwareDriver, watchdog};
 
 /// Becomes whichever process the parent asks for, on standard input, until the parent goes.
 ///
-/// Call it before any thread is started, and exit when it returns.
+/// Call it on the main thread, before any other is started or any file is opened.
 pub fn child_main(launcher: Launcher) -> io::Result<()> {
     let is_locked = sandbox::protect_memory()?;
     sandbox::ignore_stop_signals();
-    let parent = Arc::new(Control::to_parent()?);
-    match parent.orders()? {
-        Message::Supervise(config) => supervise(&parent, launcher, *config),
-        Message::Start(start) => hold_keys(&parent, *start, is_locked),
+    let orders = Control::to_parent()?.orders()?;
+    match orders {
+        Message::Supervise(config) => supervise(launcher, *config),
+        Message::Start(start) => hold_keys(*start, is_locked),
         _ => Err(io::Error::other("the parent gave no orders")),
     }
 }
 
-fn supervise(parent: &Arc<Control>, launcher: Launcher, config: Config) -> io::Result<()> {
+fn supervise(launcher: Launcher, config: Config) -> io::Result<()> {
     rustix::thread::set_name(c"kemd-supervisor")?;
+    let parent = Control::to_parent()?;
     let supervisor = Supervisor::new(launcher, config).map_err(io::Error::other)?;
-    let starting = supervisor.clone();
-    start_aside(parent, move || {
-        let started = starting.start();
-        if started.is_err() {
-            starting.stop();
-        }
-        started
-    })?;
-    // The network process may reach the key process, and nothing else.
-    let connect = |_, socket| supervisor.connect(Endpoint::Custody(Role::Keys), socket);
-    attend_parent(parent, connect, || Message::Alive);
-    supervisor.stop();
-    Ok(())
+    let start = || supervisor.start().inspect_err(|_| supervisor.stop());
+    live(&parent, start, || {
+        // The network process may reach the key process, and nothing else.
+        let connect = |_, socket| supervisor.connect(Endpoint::Custody(Role::Keys), socket);
+        attend_parent(&parent, connect, || Message::Alive);
+        supervisor.stop();
+    })
 }
 
-fn hold_keys(parent: &Arc<Control>, start: Start, is_locked: bool) -> io::Result<()> {
+fn hold_keys(start: Start, is_locked: bool) -> io::Result<()> {
     rustix::thread::set_name(process_name(start.role))?;
-    let child = Arc::new(Child {
-        parent: parent.clone(),
-        refused_pin: Arc::new(Mutex::new(
-            start.refused_pin.as_ref().map(|pin| pin.0.to_vec()),
-        )),
+    if start.role == Role::Keys {
+        sandbox::close_inherited_files();
+    }
+    let refused_pin = start.refused_pin.as_ref().map(|pin| pin.0.to_vec());
+    let child = Child {
+        parent: Arc::new(Control::to_parent()?),
+        key_files: (start.role == Role::Keys).then(|| KeyFiles::of(&start.config)),
+        refused_pin: Arc::new(Mutex::new(refused_pin)),
         server: OnceLock::new(),
         protector: OnceLock::new(),
-        key_files: (start.role == Role::Keys).then(|| KeyFiles::of(&start.config)),
         start,
-    });
+    };
     // This reads files, so it cannot wait until the driver is made.
     SoftwareDriver::workers();
     let protections = match child.start.role {
@@ -78,38 +75,31 @@ fn hold_keys(parent: &Arc<Control>, start: Start, is_locked: bool) -> io::Result
         Role::Card => sandbox::confine_card(),
         Role::Token => sandbox::die_with_parent().map(|()| Vec::new())?,
     };
-    let starting = child.clone();
-    start_aside(parent, move || {
-        let started = starting.open(protections);
-        starting.report_refused_pin();
-        started
-    })?;
-    attend_parent(
-        parent,
-        |endpoint, socket| child.serve(endpoint, socket),
-        || child.pulse(),
-    );
-
-    let (closed, wait) = std::sync::mpsc::channel();
-    thread::Builder::new().spawn(move || {
-        child.server.get().inspect(|server| server.custody.close());
-        closed.send(())
-    })?;
-    wait.recv_timeout(STOPPING_TIME).map_err(io::Error::other)
+    let start = || (child.open(protections)).inspect_err(|_| child.report_refused_pin());
+    live(&child.parent, start, || {
+        let connect = |endpoint, socket| child.serve(endpoint, socket);
+        attend_parent(&child.parent, connect, || child.pulse());
+        child.close();
+    })
 }
 
-/// Starting may hang, and the main thread must go on listening to the parent.
-fn start_aside(
-    parent: &Arc<Control>,
-    start: impl FnOnce() -> Result<Description, Error> + Send + 'static,
+/// Reports the outcome of `start`, and ends the process when `attend` returns, even if `start` hangs.
+fn live(
+    parent: &Control,
+    start: impl FnOnce() -> Result<Description, Error>,
+    attend: impl FnOnce() + Send,
 ) -> io::Result<()> {
-    let parent = parent.clone();
-    let report = move || {
-        let outcome =
-            start().map_or_else(|error| Message::Failed(Fault::from(&error)), Message::Ready);
-        parent.send(&outcome, None)
-    };
-    thread::Builder::new().spawn(report).map(drop)
+    thread::scope(|scope| {
+        thread::Builder::new().spawn_scoped(scope, || {
+            attend();
+            process::exit(0)
+        })?;
+        // On the main thread, whose heap alone can give back all that the self-test took.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(start));
+        let outcome = outcome.unwrap_or_else(|_| process::abort());
+        let failed = |error| Message::Failed(Fault::from(&error));
+        parent.send(&outcome.map_or_else(failed, Message::Ready), None)
+    })
 }
 
 /// Takes connections and sends heartbeats, until the parent hangs up or dies.
@@ -225,6 +215,20 @@ impl Child {
         }
     }
 
+    /// Wipes the cards, unless that hangs.
+    fn close(&self) {
+        if let Some(server) = self.server.get().cloned() {
+            let (done, closed) = mpsc::channel();
+            let close = move || {
+                server.custody.close();
+                done.send(())
+            };
+            if thread::Builder::new().spawn(close).is_ok() {
+                let _ = closed.recv_timeout(STOPPING_TIME);
+            }
+        }
+    }
+
     /// Asks to be killed if a call has hung.
     fn pulse(&self) -> Message {
         self.report_refused_pin();
@@ -235,7 +239,7 @@ impl Child {
             ..
         } = &self.start;
         let (mut limit, setting) = match (role, &config.token) {
-            (Role::Token, Some(_)) => (Duration::from_secs(10), "pkcs11.timeout"),
+            (Role::Token, Some(token)) => (token.timeout, "pkcs11.timeout"),
             _ => (config.card_timeout, "card.timeout"),
         };
         if !is_restart && self.server.get().is_none() {

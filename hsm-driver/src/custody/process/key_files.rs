@@ -47,7 +47,7 @@ impl KeyFiles {
         for used in in_use {
             let used = nearest_existing(&path::absolute(used)?)?;
             if used.starts_with(&directory) || directory.starts_with(&used) {
-                let problem = format!("it needs {used:?}, which is not apart from that file");
+                let problem = format!("{CURE}, apart from {used:?}");
                 return Err(io::Error::other(problem));
             }
         }
@@ -80,7 +80,7 @@ impl KeyFiles {
             backup_recipient: recipient,
             ..
         } = self;
-        let obstacle = obstacle.map_or(String::new(), |cause| format!(": {cause}"));
+        let obstacle = obstacle.map_or(String::new(), |cause| format!("; {cause}"));
         let unread = match File::open(master_key) {
             Ok(_) => Err(format!(
                 "the network process can read {master_key:?}{obstacle}"
@@ -108,7 +108,7 @@ impl KeyFiles {
             let name = entry?.file_name();
             // Kubernetes keeps a volume's contents under names that start with dots.
             if !own.contains(&Some(&name)) && !name.as_encoded_bytes().starts_with(b".") {
-                return Err(io::Error::other("that file has no directory of its own"));
+                return Err(io::Error::other(CURE));
             }
         }
         Ok(())
@@ -119,6 +119,8 @@ fn nearest_existing(path: &Path) -> io::Result<PathBuf> {
     let mut existing = path.ancestors().flat_map(fs::canonicalize);
     existing.next().ok_or(ErrorKind::NotFound.into())
 }
+
+const CURE: &str = "give it a directory of its own";
 
 #[cfg(test)]
 mod tests {
@@ -154,7 +156,7 @@ mod tests {
         let (root, files) = layout();
         for used in ["", "keys", "link/below", "not-made-yet"] {
             let refusal = files.give_up(&[root.path().join(used)]).unwrap_err();
-            assert!(refusal.to_string().contains("not apart"), "{used}");
+            assert!(refusal.to_string().contains("apart from"), "{used}");
         }
         fs::write(root.path().join("keys/database-ca.pem"), "").unwrap();
         assert!(files.give_up(&[]).is_err());

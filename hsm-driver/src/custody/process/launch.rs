@@ -17,7 +17,7 @@ use super::link::GREETING_TIME;
 use super::remote::{Door, RemoteCustody};
 use super::supervisor::{FIRST_RETRY, STOPPING_TIME, Supervisor};
 use crate::Error;
-use crate::custody::Config;
+use crate::custody::{Config, Protection};
 
 /// A key process that was started for this one, and does not outlive it.
 pub struct KeyProcess {
@@ -144,6 +144,7 @@ impl Door for ChildDoor {
 pub struct Standalone {
     supervisor: Arc<Supervisor>,
     socket: PathBuf,
+    protections: Vec<Protection>,
 }
 
 impl Standalone {
@@ -152,13 +153,12 @@ impl Standalone {
         let problem = |error| Error::Configuration(format!("socket {}: {error}", socket.display()));
         remove_if_stale(socket).map_err(problem)?;
         let supervisor = Supervisor::new(launcher, config)?;
-        let listener = supervisor
-            .start()
-            .and_then(|_| listen(socket).map_err(problem));
-        let listener = listener.inspect_err(|_| supervisor.stop())?;
+        let start = || Ok((supervisor.start()?, listen(socket).map_err(problem)?));
+        let (description, listener) = start().inspect_err(|_: &Error| supervisor.stop())?;
         let standalone = Self {
             supervisor: supervisor.clone(),
             socket: socket.into(),
+            protections: description.protections.0,
         };
         let accept = move || {
             for socket in listener.incoming() {
@@ -170,6 +170,11 @@ impl Standalone {
         };
         thread::Builder::new().spawn(accept).map_err(problem)?;
         Ok(standalone)
+    }
+
+    /// What guards the keys on this side of the socket.
+    pub fn protections(&self) -> &[Protection] {
+        &self.protections
     }
 }
 

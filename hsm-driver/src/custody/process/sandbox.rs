@@ -54,6 +54,15 @@ pub(super) fn ignore_stop_signals() {
     }
 }
 
+/// Whoever started kemd may have left it files or sockets, which no filter would take away. Call it
+/// while nothing is open.
+#[expect(unsafe_code, reason = "it closes descriptors by number")]
+pub(super) fn close_inherited_files() {
+    // SAFETY: no value in this process owns a descriptor above standard error. Before Linux 5.9 the
+    // call fails, and does nothing.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) };
+}
+
 /// A process ends when its control socket closes; this ends one that is too stuck to notice.
 pub(super) fn die_with_parent() -> io::Result<()> {
     Ok(process::set_parent_process_death_signal(Some(

@@ -54,7 +54,11 @@ pub(crate) async fn status(client: &Client, console: &Console) -> Result<()> {
             &device.detail,
         ]);
     }
-    console.show(&status, format_args!("{summary}\n{devices}"))?;
+    let mut protections = Table::new(&["protection", "in force", "detail"]);
+    for it in &status.protections {
+        protections.row(&[&it.name, &yes_or_no(it.in_force), &it.detail]);
+    }
+    console.show(&status, format_args!("{summary}\n{devices}\n{protections}"))?;
     if !status.ready {
         return Err(Exit::Unavailable.because("the service is not ready"));
     }

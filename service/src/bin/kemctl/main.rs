@@ -2,6 +2,7 @@
 
 mod backend;
 mod backup;
+#[expect(clippy::disallowed_types, reason = "its keys are its own")]
 mod bench;
 mod connection;
 mod console;

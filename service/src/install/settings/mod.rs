@@ -40,7 +40,10 @@ tables! {
         metrics_listen: SocketAddr = ([127, 0, 0, 1], 9464).into(),
         backend: BackendChoice = BackendChoice::Auto,
         workers: Option<usize>,
+        isolation: Isolation = if cfg!(target_os = "linux") { Isolation::Process } else { Isolation::None },
+        required_protections: Vec<Required>,
         reload_interval: Period = Period::seconds(1),
+        key_process: KeyProcess,
         store: Store,
         master_key: MasterKey,
         keys: Keys,
@@ -55,6 +58,9 @@ tables! {
         traces: Traces,
         card: Card,
         pkcs11: Pkcs11,
+    }
+    KeyProcess {
+        socket: Option<PathBuf>,
     }
     Store {
         url: Option<String>,
@@ -137,11 +143,24 @@ tables! {
         token: Option<String>,
         pin_file: Option<PathBuf>,
         sessions: usize = 4,
+        timeout: Period = Period::seconds(10),
         host_keys: bool = true,
     }
 }
 
 words! { enum BackendChoice, "back end" { Auto = "auto", Portable = "portable" } }
+words! { enum Isolation, "isolation" { Process = "process", None = "none" } }
+words! { enum Required, "protection" {
+    All = "all",
+    KeyProcess = "key-process",
+    NoDumps = "no-dumps",
+    MemoryLock = "memory-lock",
+    Seccomp = "seccomp",
+    Landlock = "landlock",
+    CardSeccomp = "card-seccomp",
+    MasterKeyFile = "master-key-file",
+    BackupRecipient = "backup-recipient",
+} }
 words! { enum AuditSink, "audit sink" { File = "file", Stdout = "stdout", Off = "off" } }
 words! { enum WhenStalled, "choice" { Refuse = "refuse", Drop = "drop" } }
 words! { enum LogLevel, "log level" { Error = "error", Warn = "warn", Info = "info", Debug = "debug" } }
@@ -196,6 +215,7 @@ impl Settings {
             ("timeouts.idle", timeouts.idle),
             ("timeouts.connection_age", timeouts.connection_age),
             ("card.timeout", self.card.timeout),
+            ("pkcs11.timeout", self.pkcs11.timeout),
         ];
         for (name, period) in periods {
             ensure!(!period.0.is_zero(), "{name} must be longer than zero");
@@ -224,6 +244,14 @@ impl Settings {
                 || !tls.confined_cas.is_empty()
                 || jwt.jwks.is_some(),
             "with tls.cert set, nobody can connect unless tls.client_ca or jwt.jwks is set too"
+        );
+        ensure!(
+            self.isolation == Isolation::None || cfg!(target_os = "linux"),
+            "isolation = \"process\" needs Linux"
+        );
+        ensure!(
+            self.isolation == Isolation::Process || self.key_process.socket.is_none(),
+            "key_process.socket needs isolation = \"process\""
         );
         ensure!(
             self.master_key.pkcs11_label.is_none() || self.pkcs11.module.is_some(),
