@@ -18,7 +18,9 @@ mod costs;
 mod crashes;
 mod envelopes;
 mod fixtures;
+mod grpc_rules;
 mod harness;
+mod http_rules;
 mod identity;
 mod interop;
 #[cfg(target_os = "linux")]
@@ -35,3 +37,4 @@ mod start_up;
 mod tls_files;
 mod token_keys;
 mod traces;
+mod transport_costs;

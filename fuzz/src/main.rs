@@ -14,13 +14,13 @@ static TARGET: LazyLock<fn(&[u8])> =
         Ok("envelope") => envelope,
         #[cfg(target_os = "linux")]
         Ok("frame") => kemd_hsm_driver::custody::process::fuzz_frame,
+        Ok("grpc") => fuzzing::grpc,
+        Ok("gzip") => fuzzing::gzip,
         Ok("json") => fuzzing::json,
         Ok("key") => key,
         Ok("policy") => fuzzing::policy,
         Ok("wrapped-key") => fuzzing::wrapped_key,
-        _ => panic!(
-            "set KEM_FUZZ_TARGET to backup, envelope, frame, json, key, policy or wrapped-key"
-        ),
+        _ => panic!("set KEM_FUZZ_TARGET to one of the targets in fuzz/run"),
     });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

@@ -19,7 +19,12 @@
 
 #![forbid(unsafe_code)]
 
+// Defines `with_calls!` and `with_messages!`; build.rs describes their rows.
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
 pub mod client;
+#[doc(hidden)]
+pub mod json;
 mod openapi;
 mod redact;
 mod routes;
@@ -30,13 +35,12 @@ pub use client::Client;
 pub use openapi::openapi;
 pub use routes::{ROUTES, Route};
 
-/// The types generated from `kem/v1/kem.proto`.
+/// The types generated from `kem/v1/kem.proto`. With serde, they follow the proto3 JSON mapping.
 ///
 /// Later releases add fields, so end each message literal with `..Default::default()`.
 #[allow(missing_docs, clippy::all, clippy::unwrap_used)]
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/kem.v1.rs"));
-    include!(concat!(env!("OUT_DIR"), "/kem.v1.serde.rs"));
 }
 
 /// The encoded `FileDescriptorSet` of kem.v1 and its imports, with comments.

@@ -8,7 +8,8 @@ use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto, FileDescriptorSet};
 use serde_json::{Map, Value, json};
 
-use crate::{DESCRIPTOR, ROUTES, Route};
+use crate::DESCRIPTOR;
+use crate::routes::{ROUTES, Route};
 
 /// The OpenAPI 3.1 description of the JSON API, as JSON.
 pub fn openapi() -> &'static str {
@@ -70,7 +71,7 @@ impl<'a> Api<'a> {
     fn operation(&self, route: &Route) -> Value {
         let mut methods = (0..).zip(&self.file.service[0].method);
         let (index, method) = (methods.find(|(_, method)| method.name() == route.rpc))
-            .expect("a test checks that each route has its method");
+            .expect("each route was written on a method");
         let (_, request) = self.message(method.input_type());
         let in_path =
             |field: &FieldDescriptorProto| route.path.contains(&format!("{{{}}}", field.name()));
@@ -97,6 +98,7 @@ impl<'a> Api<'a> {
         let mut operation = json!({
             "operationId": format!("{}{}", route.rpc, if is_second_route { "Envelope" } else { "" }),
             "description": self.comment(&[SERVICE, 0, METHOD, index]),
+            "x-idempotency": route.idempotency.as_str_name(),
             "parameters": parameters,
             "responses": {
                 "200": {"description": "The call succeeded.", "content": reply},

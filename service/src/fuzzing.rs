@@ -9,7 +9,7 @@ use kemd_proto::v1;
 
 use crate::access::{Policy, Right};
 use crate::backup::BackupReader;
-use crate::front::parse_body;
+use crate::front::{Deframer, inflate, parse_body};
 use crate::model::identity::Identity;
 
 /// A policy gives nothing to a caller that it cannot be naming.
@@ -29,7 +29,7 @@ pub fn policy(bytes: &[u8]) {
 
 /// Whatever JSON is accepted means the same as its clean form.
 pub fn json(bytes: &[u8]) {
-    fn round_trip<T: serde::Serialize + serde::de::DeserializeOwned + PartialEq>(bytes: &[u8]) {
+    fn round_trip<T: serde::Serialize + kemd_proto::json::Message + PartialEq>(bytes: &[u8]) {
         if let Ok(message) = parse_body::<T>(bytes) {
             let clean = serde_json::to_vec(&message).expect("a parsed message can be written");
             assert!(parse_body::<T>(&clean).is_ok_and(|again| again == message));
@@ -37,6 +37,45 @@ pub fn json(bytes: &[u8]) {
     }
     round_trip::<v1::BatchOpenRequest>(bytes);
     round_trip::<v1::ImportKeyRequest>(bytes);
+    round_trip::<v1::UpdateKeyRequest>(bytes);
+}
+
+/// A gRPC stream holds the same messages however it is cut. The first byte is the size of a piece.
+pub fn grpc(bytes: &[u8]) {
+    let Some((&piece, stream)) = bytes.split_first() else {
+        return;
+    };
+    let read = |piece| {
+        let (mut deframer, mut messages) = (Deframer::new(1000), Vec::new());
+        for piece in stream.chunks(piece) {
+            deframer.push(piece.to_vec().into());
+            while let Some(message) = deframer.pop().transpose() {
+                let Ok(message) = message else {
+                    return (messages, false);
+                };
+                assert!(message.bytes.len() <= 1000);
+                messages.push((message.is_compressed, message.bytes));
+            }
+        }
+        (messages, deframer.finish().is_ok())
+    };
+    assert_eq!(read(usize::from(piece) + 1), read(usize::MAX));
+}
+
+/// Unpacking gzip ends, keeps to its limit, counts what it made, and agrees with a plain reader.
+pub fn gzip(bytes: &[u8]) {
+    const LIMIT: usize = 100_000;
+    let mut counted = 0;
+    let unpacked = inflate(bytes, LIMIT, |step| {
+        counted += step.produced;
+        Ok(())
+    });
+    let runtime = tokio::runtime::Builder::new_current_thread().build();
+    if let Ok(unpacked) = runtime.expect("it needs no resources").block_on(unpacked) {
+        let mut plain = Vec::new();
+        let read = std::io::copy(&mut flate2::read::MultiGzDecoder::new(bytes), &mut plain);
+        assert!(read.is_ok() && unpacked == plain && counted == plain.len() && counted <= LIMIT);
+    }
 }
 
 /// No made-up file is a backup, and no made-up entry inside one is a key.
@@ -135,6 +174,16 @@ mod tests {
         #[test]
         fn json_bodies(bytes in near(br#"{"items": [{"version": 1, "enc": "AA\n-_", "aad": "AA AA", "kdf": "a \" b"}]}"#)) {
             super::json(&bytes);
+        }
+
+        #[test]
+        fn grpc_streams(bytes in near(b"\x02\0\0\0\0\x03abc\x01\0\0\0\0\0\0\0\0\x09123456789")) {
+            super::grpc(&bytes);
+        }
+
+        #[test]
+        fn gzip_bodies(bytes in near(b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xab\xae\x05\0\x43\xbf\xa6\xa3\x02\0\0\0")) {
+            super::gzip(&bytes);
         }
 
         #[test]

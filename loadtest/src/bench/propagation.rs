@@ -7,6 +7,7 @@ use clap::{Args, value_parser};
 use futures_util::future::try_join_all;
 use kemd_core::Algorithm;
 use kemd_proto::client::Ciphertext;
+use kemd_proto::client::reason;
 use kemd_proto::{Client, v1};
 
 use super::report::{Report, greatest, median};
@@ -77,7 +78,7 @@ async fn until_refused(client: &Client, ciphertext: &Ciphertext) -> Result<()> {
                 start.elapsed() < Duration::from_secs(60),
                 "a replica never refused"
             ),
-            Err(error) if error.reason() == Some("VERSION_NOT_ENABLED") => return Ok(()),
+            Err(error) if error.reason() == Some(reason::VERSION_NOT_ENABLED) => return Ok(()),
             Err(error) => bail!(error),
         }
         tokio::time::sleep(Duration::from_millis(1)).await;

@@ -1,4 +1,4 @@
-//! The table of calls: each request's reply, and whether sending it twice is safe.
+//! Each request's reply, and whether sending it twice is safe, as `kem.proto` gives them.
 
 use kemd_core::{Random, SystemRandom};
 use tonic::{Request, Response, Status};
@@ -47,20 +47,18 @@ mod private {
     }
 }
 
-/// `by FIELD` names the request id that makes a call idempotent.
 macro_rules! calls {
-    ($($method:ident($request:ident) -> $reply:ident: $effect:ident $(by $id:ident)?;)*) => {$(
+    (
+        unary { $($_rpc:ident $method:ident($request:ident $(, $_path:ident)*) -> $reply:ident, $idempotency:ident;)* }
+        streaming $_streaming:tt
+    ) => {$(
         impl Sealed for v1::$request {}
 
         impl Call for v1::$request {
             type Reply = v1::$reply;
 
             fn prepare(&mut self) -> Effect {
-                $(if self.$id.is_empty() {
-                    let Some(id) = request_id() else { return Effect::Changes };
-                    self.$id = id;
-                })?
-                Effect::$effect
+                effect!($idempotency, self)
             }
 
             async fn send(
@@ -73,35 +71,22 @@ macro_rules! calls {
     )*};
 }
 
-calls! {
-    create_key(CreateKeyRequest) -> Key: Idempotent by request_id;
-    import_key(ImportKeyRequest) -> Key: Idempotent by request_id;
-    get_key(GetKeyRequest) -> Key: Reads;
-    list_keys(ListKeysRequest) -> ListKeysResponse: Reads;
-    update_key(UpdateKeyRequest) -> Key: Changes;
-    rotate_key(RotateKeyRequest) -> Key: Idempotent by request_id;
-    promote_version(PromoteVersionRequest) -> Key: Changes;
-    get_version(GetVersionRequest) -> KeyVersion: Reads;
-    list_versions(ListVersionsRequest) -> ListVersionsResponse: Reads;
-    disable_version(DisableVersionRequest) -> KeyVersion: Changes;
-    enable_version(EnableVersionRequest) -> KeyVersion: Changes;
-    destroy_version(DestroyVersionRequest) -> KeyVersion: Changes;
-    restore_version(RestoreVersionRequest) -> KeyVersion: Changes;
-    list_key_events(ListKeyEventsRequest) -> ListKeyEventsResponse: Reads;
-    get_public_key(GetPublicKeyRequest) -> PublicKey: Reads;
-    encapsulate(EncapsulateRequest) -> EncapsulateResponse: Reads;
-    decapsulate(DecapsulateRequest) -> DecapsulateResponse: Reads;
-    batch_decapsulate(BatchDecapsulateRequest) -> BatchDecapsulateResponse: Reads;
-    open(OpenRequest) -> OpenResponse: Reads;
-    batch_open(BatchOpenRequest) -> BatchOpenResponse: Reads;
-    rewrap(RewrapRequest) -> RewrapResponse: Reads;
-    list_algorithms(ListAlgorithmsRequest) -> ListAlgorithmsResponse: Reads;
-    who_am_i(WhoAmIRequest) -> WhoAmIResponse: Reads;
-    get_status(GetStatusRequest) -> GetStatusResponse: Reads;
-    get_master_key_status(GetMasterKeyStatusRequest) -> MasterKeyStatus: Reads;
-    rotate_master_key(RotateMasterKeyRequest) -> MasterKeyStatus: Changes;
-    rewrap_records(RewrapRecordsRequest) -> RewrapRecordsResponse: Idempotent;
+macro_rules! effect {
+    (ReadOnly, $_request:ident) => {
+        Effect::Reads
+    };
+    (Repeatable, $_request:ident) => {
+        Effect::Idempotent
+    };
+    (ByRequestId, $request:ident) => {
+        identify(&mut $request.request_id)
+    };
+    (None, $_request:ident) => {
+        Effect::Changes
+    };
 }
+
+with_calls!(calls);
 
 macro_rules! paged {
     ($($request:ident),*) => {$(
@@ -121,8 +106,15 @@ paged!(
     RewrapRecordsRequest
 );
 
-fn request_id() -> Option<String> {
-    random().map(|id| format!("{id:032x}"))
+/// Makes up a request id if the caller gave none.
+fn identify(request_id: &mut String) -> Effect {
+    if request_id.is_empty() {
+        let Some(id) = random() else {
+            return Effect::Changes;
+        };
+        *request_id = format!("{id:032x}");
+    }
+    Effect::Idempotent
 }
 
 pub(super) fn random() -> Option<u128> {

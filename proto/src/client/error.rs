@@ -64,7 +64,7 @@ pub struct Refusal {
 }
 
 impl Error {
-    /// The service's stable reason, such as `KEY_NOT_FOUND`, if the service gave this error.
+    /// The service's stable [reason](super::reason), such as `KEY_NOT_FOUND`, if the service gave this error.
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Refused(refusal) => Some(&refusal.reason),

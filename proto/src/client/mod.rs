@@ -5,6 +5,7 @@ mod call;
 mod credentials;
 mod decapsulate;
 mod error;
+pub mod reason;
 mod recipient;
 mod replicas;
 mod retry;

@@ -8,10 +8,9 @@ use kemd_formats::hpke::{Aead, Kdf};
 use kemd_formats::{Envelope, Fingerprint, KeyName, keys, text};
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
-use serde_json::{Map, Value, json};
 
 use super::{Ciphertext, Error};
-use crate::v1;
+use crate::{json, v1};
 
 /// The public half of one version of a key. Using it needs no connection.
 #[derive(Debug)]
@@ -38,13 +37,11 @@ impl Recipient {
     /// Reads a saved reply of GetPublicKey, such as `kemctl key public --output json` prints. Fields
     /// from a later release are passed over.
     pub fn from_json(file: &[u8]) -> Result<Self, Error> {
-        let invalid =
-            |error| Error::Configuration(format!("the JSON is not a public key: {error}"));
-        let mut saved: Map<String, Value> =
-            serde_json::from_str(&text::decode_text(file)?).map_err(invalid)?;
-        let known = json!(v1::PublicKey::default());
-        saved.retain(|field, _| known.get(field).is_some() || field == "public_key");
-        Self::try_from(serde_json::from_value::<v1::PublicKey>(saved.into()).map_err(invalid)?)
+        let saved: v1::PublicKey =
+            json::read_saved(&text::decode_text(file)?).map_err(|error| {
+                Error::Configuration(format!("the JSON is not a public key: {error}"))
+            })?;
+        Self::try_from(saved)
     }
 
     /// Makes a fresh shared secret and the ciphertext that carries it.

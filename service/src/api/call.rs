@@ -169,6 +169,20 @@ impl Call {
         }
     }
 
+    /// What can be known of the caller's right before the body is read. `key` is the one that the
+    /// path names.
+    pub(crate) fn check_right_early(&self, key: Option<&str>) -> Result<()> {
+        match key {
+            Some(name) => self.key(name).map(drop),
+            None => self.require_right(),
+        }
+    }
+
+    /// Counts work that has already been done against the caller's rate limit.
+    pub(crate) fn owe(&self, work: u64) {
+        self.account.owe(work);
+    }
+
     /// Counts work against the caller's rate limit.
     pub(crate) fn spend(&self, work: u64) -> Result<()> {
         self.account.spend(work)

@@ -23,4 +23,4 @@ mod tally;
 pub(crate) use self::app::App;
 pub(crate) use self::call::{Arrival, Call};
 pub(crate) use self::decapsulate::refuse_large_batch;
-pub(crate) use self::operation::{Kind, Operation, with_calls};
+pub(crate) use self::operation::{Kind, Operation};

@@ -1,158 +1,113 @@
-//! What happens to every request, whatever its protocol: admission, body, deadline, report.
+//! What happens to every request, whatever its protocol: admission, deadline, report.
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use hyper::body::Incoming;
-use tonic::body::Body;
 
-use super::connection::{Busy, Connection};
-use super::{body, grpc, json, status};
-use crate::api::{Arrival, Call, Kind, Operation};
+use super::body::RequestBody;
+use super::exchange::Exchange;
+use super::grpc::{Grpc, health};
+use super::json::Json;
+use super::peer::{Busy, Peer};
+use super::protocol::Protocol;
+use super::reply::{Outgoing, Reply};
+use crate::api::{Arrival, Call, Kind};
 use crate::model::error::Result;
 use crate::telemetry::TraceParent;
 
-/// Where a request is going.
-enum Target {
-    Grpc(grpc::Target),
-    Json(Result<json::Target>),
+/// The call stays accounted for, and its connection busy, until the reply has been sent.
+type Unsent = (Option<Arc<Call>>, Busy);
+
+pub(super) async fn handle(busy: Busy, request: Request<Incoming>) -> Response<Outgoing<Unsent>> {
+    let (peer, id) = (&busy.0, request_id(request.headers()));
+    // All but gRPC is boxed, so that it adds nothing to the size of the commonest calls.
+    let (call, mut reply) = if let Some(check) = health::Check::of(&request) {
+        let (room, closing) = (&peer.health_checks, &peer.closing);
+        let reply = check.answer(&peer.shared, room, closing, request.into_body());
+        (None, Box::pin(reply).await)
+    } else if let Some(grpc) = Grpc::of(&request) {
+        serve(peer, grpc, &id, request).await
+    } else {
+        Box::pin(serve(peer, Json::of(&request), &id, request)).await
+    };
+    reply.headers_mut().insert(REQUEST_ID, id);
+    reply.map(|content| Outgoing::new(content, (call, busy)))
 }
 
-pub(super) async fn handle(busy: Busy, request: Request<Incoming>) -> Response<Body> {
-    let (connection, headers) = (&busy.0, request.headers());
-    let server = &connection.server;
-    let is_grpc = grpc::is_grpc(headers);
-    let (target, protocol) = match is_grpc {
-        true => (Target::Grpc(grpc::Target::of(request.uri().path())), "grpc"),
-        false => (
-            Target::Json(server.routes.find(request.method(), request.uri().path())),
-            "http",
-        ),
-    };
-    let (started, longest) = (Instant::now(), server.app.settings.timeouts.request.0);
-    let request_id = server.request_ids.of(headers);
-    let arrival = Arrival {
-        operation: target.operation(),
-        protocol,
-        request_id: request_id.clone(),
+/// Not an `async fn`, whose future would keep the whole head of the request.
+fn serve<P: Protocol>(
+    peer: &Peer,
+    protocol: P,
+    id: &HeaderValue,
+    request: Request<Incoming>,
+) -> impl Future<Output = (Option<Arc<Call>>, Reply)> {
+    let (app, headers) = (&peer.shared.app, request.headers());
+    let (started, longest) = (Instant::now(), app.settings.timeouts.request.0);
+    let admitted = app.admit(Arrival {
+        operation: protocol.operation(),
+        protocol: P::NAME,
+        request_id: id.clone(),
         trace_parent: TraceParent::from_headers(headers),
-        session: connection.session.clone(),
+        session: peer.session.clone(),
         authorization: headers.get(AUTHORIZATION).cloned(),
         started,
         deadline: started + grpc_timeout(headers).map_or(longest, |timeout| timeout.min(longest)),
-    };
-
-    let (call, result) = match server.app.admit(arrival).map(Arc::new) {
-        Ok(call) => {
-            connection.admit(call.identity());
-            let result = answer(connection, &call, target, request).await;
-            (
-                Some(call.clone()),
-                result.inspect_err(|error| call.settle(Err(error.reason))),
-            )
-        }
-        Err(error) => (None, Err(body::discard_for(error, request).await)),
-    };
-    let mut response = result.unwrap_or_else(|error| {
-        if is_grpc {
-            status::grpc(error).into_http()
-        } else {
-            status::json(error)
-        }
     });
-    response.headers_mut().insert(REQUEST_ID, request_id);
-    response.map(|body| body::holding(body, (call, busy)))
+    let admitted = admitted.map(Arc::new);
+    let mut body = RequestBody::new(request, protocol.may_stream());
+
+    async move {
+        let (call, result) = match admitted {
+            Ok(call) => {
+                peer.admit(call.identity());
+                let mut exchange = Exchange::new(peer, &call, &mut body);
+                let result = answer(&protocol, &mut exchange).await;
+                match result.as_ref().err().map(|error| error.reason) {
+                    None => exchange.served(),
+                    Some(reason) => exchange.refused(reason).await,
+                }
+                (Some(call), result)
+            }
+            Err(error) => {
+                body.discard().await;
+                (None, Err(error))
+            }
+        };
+        (call, protocol.respond(result))
+    }
 }
 
-async fn answer(
-    connection: &Arc<Connection>,
-    call: &Arc<Call>,
-    target: Target,
-    request: Request<Incoming>,
-) -> Result<Response<Body>> {
-    let server = &connection.server;
-    let target = match target {
-        Target::Grpc(target) if target.reads_a_stream() => {
-            let request = request.map(Body::new);
-            return Box::pin(grpc::dispatch_stream(connection, call, target, request)).await;
-        }
-        Target::Json(Err(error)) => return Err(body::discard_for(error, request).await),
-        target => target,
-    };
-    let request = body::read(request, call, server.app.settings.timeouts.body.0).await?;
-
-    let (connection, owned_call) = (connection.clone(), call.clone());
-    let dispatch = async move {
-        match target {
-            Target::Grpc(target) => {
-                grpc::dispatch_whole(&connection, &owned_call, target, request).await
-            }
-            // Boxed, as it is as large as the largest call.
-            Target::Json(target) => {
-                Box::pin(json::dispatch(
-                    &connection.server.app,
-                    &owned_call,
-                    target?,
-                    request,
-                ))
-                .await
-            }
-        }
-    };
+async fn answer(protocol: &impl Protocol, exchange: &mut Exchange<'_>) -> Result<Reply> {
+    let work = protocol.read(exchange).await?;
+    let call = exchange.call;
     if call.arrival.operation.kind() == Kind::Change {
         // Its record must say what really happened, even if the caller has gone.
-        return server.tasks.spawn(dispatch).await?;
+        return exchange.peer.shared.tasks.spawn(work).await?;
     }
-    call.in_time(dispatch).await
+    call.in_time(work).await
 }
 
-impl Target {
-    fn operation(&self) -> Operation {
-        match self {
-            Self::Grpc(grpc::Target::Kem(operation))
-            | Self::Json(Ok(json::Target { operation, .. })) => *operation,
-            _ => Operation::Other,
-        }
-    }
-}
+/// The id that the caller chose, or else a fresh one.
+fn request_id(headers: &HeaderMap) -> HeaderValue {
+    static PROCESS: LazyLock<u32> = LazyLock::new(|| fastrand::u32(..));
+    static NEXT: AtomicU64 = AtomicU64::new(1);
 
-/// Gives each request the id that its caller chose, or else a fresh one.
-pub(super) struct RequestIds {
-    process: u32,
-    next: AtomicU64,
-}
-
-impl RequestIds {
-    pub(super) fn new() -> Self {
-        Self {
-            process: RandomState::new().hash_one(()) as u32,
-            next: AtomicU64::new(1),
-        }
+    let is_plain = |id: &&HeaderValue| {
+        (1..=128).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic)
+    };
+    // Copied, because a header shares the connection's read buffer.
+    let mut id = match headers.get(REQUEST_ID).filter(is_plain) {
+        Some(id) => HeaderValue::from_bytes(id.as_bytes()),
+        None => format!("{:08x}-{}", *PROCESS, NEXT.fetch_add(1, Ordering::Relaxed)).try_into(),
     }
-
-    fn of(&self, headers: &HeaderMap) -> HeaderValue {
-        let is_plain = |id: &&HeaderValue| {
-            (1..=128).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic)
-        };
-        // Copied, because a header shares the connection's read buffer.
-        let mut id = match headers.get(REQUEST_ID).filter(is_plain) {
-            Some(id) => HeaderValue::from_bytes(id.as_bytes()),
-            None => format!(
-                "{:08x}-{}",
-                self.process,
-                self.next.fetch_add(1, Ordering::Relaxed)
-            )
-            .try_into(),
-        }
-        .expect("printable ASCII is a header value");
-        // It never repeats, so it should not take a place in HTTP/2's header table.
-        id.set_sensitive(true);
-        id
-    }
+    .expect("printable ASCII is a header value");
+    // It never repeats, so it should not take a place in HTTP/2's header table.
+    id.set_sensitive(true);
+    id
 }
 
 /// The `grpc-timeout` header: at most 8 digits and a unit.

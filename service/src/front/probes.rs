@@ -1,45 +1,62 @@
-//! The plain HTTP port: `/metrics`, `/healthz` and `/readyz`.
+//! The plain HTTP port: `/metrics`, `/healthz`, `/readyz` and `grpc.health.v1`.
 
 use std::convert::Infallible;
-use std::future::ready;
 use std::sync::Arc;
 
-use http::{Response, StatusCode};
-use http_body_util::Full;
-use hyper::server::conn::http1;
+use futures_util::FutureExt;
+use http::{Request, Response, StatusCode};
+use hyper::body::Incoming;
 use hyper::service::service_fn;
-use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
-use tonic::body::Body;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::server::conn::auto;
+use tokio::sync::Semaphore;
 
+use super::grpc::health;
 use super::lobby::Lobby;
-use super::{accept, status};
+use super::peer::{MAX_HEALTH_CHECKS, Shared};
+use super::reply::{self, Outgoing, Reply};
 use crate::api::App;
 
-pub(super) async fn serve(listener: TcpListener, app: Arc<App>) {
-    let lobby = Lobby::new(MAX_CONNECTIONS);
+pub(super) async fn serve(shared: Arc<Shared>, lobby: Lobby) {
+    let mut builder = auto::Builder::new(TokioExecutor::new());
+    builder.http1().keep_alive(false).max_buf_size(16 << 10);
+    builder
+        .http2()
+        .max_concurrent_streams(MAX_STREAMS)
+        .max_header_list_size(16 << 10)
+        .initial_connection_window_size(64 << 10);
     loop {
-        let (socket, _) = accept(&listener).await;
-        let (seat, app) = (lobby.enter(), app.clone());
+        let (socket, _, seat) = lobby.accept().await;
+        let (shared, builder) = (shared.clone(), builder.clone());
         tokio::spawn(async move {
+            let room = Arc::new(Semaphore::new(MAX_HEALTH_CHECKS));
             let service = service_fn(|request| {
-                ready(Ok::<_, Infallible>(answer(&app, request.uri().path())))
+                handle(shared.clone(), room.clone(), request).map(Ok::<_, Infallible>)
             });
-            let connection = http1::Builder::new()
-                .keep_alive(false)
-                .max_buf_size(16 << 10)
-                .serve_connection(TokioIo::new(socket), service);
-            seat.evicted
-                .run_until_cancelled(tokio::time::timeout(
-                    app.settings.timeouts.header.0,
-                    connection,
-                ))
-                .await;
+            let connection = builder.serve_connection(TokioIo::new(socket), service);
+            let connection =
+                tokio::time::timeout(shared.app.settings.timeouts.header.0, connection);
+            seat.evicted.run_until_cancelled(connection).await;
         });
     }
 }
 
-fn answer(app: &App, path: &str) -> Response<Body> {
+async fn handle(
+    shared: Arc<Shared>,
+    room: Arc<Semaphore>,
+    request: Request<Incoming>,
+) -> Response<Outgoing<()>> {
+    let reply = match health::Check::of(&request) {
+        // Checks go on during a drain, and then say NOT_SERVING.
+        Some(check) => {
+            (check.answer(&shared, &room, &Default::default(), request.into_body())).await
+        }
+        None => reply::for_method(request.method(), answer(&shared.app, request.uri().path())),
+    };
+    reply.map(|content| Outgoing::new(content, ()))
+}
+
+fn answer(app: &App, path: &str) -> Reply {
     let (code, text) = match path {
         "/metrics" => (StatusCode::OK, app.metrics()),
         // Liveness ignores the store and the devices: a restart would not mend them.
@@ -56,12 +73,10 @@ fn answer(app: &App, path: &str) -> Response<Body> {
             "try /metrics, /healthz or /readyz\n".into(),
         ),
     };
-    let mut response = status::reply(
-        "text/plain; version=0.0.4; charset=utf-8",
-        Body::new(Full::from(text)),
-    );
+    let mut response = reply::typed("text/plain; version=0.0.4; charset=utf-8", text);
     *response.status_mut() = code;
     response
 }
 
-const MAX_CONNECTIONS: usize = 128;
+/// Each could be holding an unread page of metrics.
+const MAX_STREAMS: u32 = 2;

@@ -88,7 +88,7 @@ impl From<tokio::task::JoinError> for Error {
 }
 
 macro_rules! reasons {
-    ($($variant:ident = $name:literal, $code:ident, $http:literal;)*) => {
+    ($($variant:ident = $name:ident, $code:ident, $http:literal;)*) => {
         /// The stable, machine-readable cause of a refusal.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Reason { $($variant),* }
@@ -97,7 +97,7 @@ macro_rules! reasons {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
+                match self { $(Self::$variant => kemd_proto::client::reason::$name),* }
             }
 
             pub(crate) fn grpc_code(self) -> tonic::Code {
@@ -112,48 +112,49 @@ macro_rules! reasons {
 }
 
 reasons! {
-    MalformedRequest = "MALFORMED_REQUEST", InvalidArgument, 400;
-    InvalidArgument = "INVALID_ARGUMENT", InvalidArgument, 400;
-    InvalidKeyName = "INVALID_KEY_NAME", InvalidArgument, 400;
-    UnknownAlgorithm = "UNKNOWN_ALGORITHM", InvalidArgument, 400;
-    WeakAlgorithm = "WEAK_ALGORITHM", InvalidArgument, 400;
-    VersionRequired = "VERSION_REQUIRED", InvalidArgument, 400;
-    WrongCiphertextLength = "WRONG_CIPHERTEXT_LENGTH", InvalidArgument, 400;
-    InvalidPrivateKey = "INVALID_PRIVATE_KEY", InvalidArgument, 400;
-    OpenFailed = "OPEN_FAILED", InvalidArgument, 400;
-    BatchTooLarge = "BATCH_TOO_LARGE", OutOfRange, 413;
-    RequestTooLarge = "REQUEST_TOO_LARGE", OutOfRange, 413;
-    RequestTooSlow = "REQUEST_TOO_SLOW", InvalidArgument, 408;
-    Unauthenticated = "UNAUTHENTICATED", Unauthenticated, 401;
-    PermissionDenied = "PERMISSION_DENIED", PermissionDenied, 403;
-    RouteNotFound = "ROUTE_NOT_FOUND", Unimplemented, 404;
-    MethodNotAllowed = "METHOD_NOT_ALLOWED", Unimplemented, 405;
-    KeyNotFound = "KEY_NOT_FOUND", NotFound, 404;
-    VersionNotFound = "VERSION_NOT_FOUND", NotFound, 404;
-    KeyExists = "KEY_EXISTS", AlreadyExists, 409;
-    RequestIdReused = "REQUEST_ID_REUSED", AlreadyExists, 409;
-    FingerprintMismatch = "FINGERPRINT_MISMATCH", FailedPrecondition, 409;
-    VersionNotEnabled = "VERSION_NOT_ENABLED", FailedPrecondition, 409;
-    IllegalStateChange = "ILLEGAL_STATE_CHANGE", FailedPrecondition, 409;
-    VersionIsPrimary = "VERSION_IS_PRIMARY", FailedPrecondition, 409;
-    WrongPurpose = "WRONG_PURPOSE", FailedPrecondition, 409;
-    ConsentRequired = "CONSENT_REQUIRED", FailedPrecondition, 409;
-    QuotaExceeded = "QUOTA_EXCEEDED", FailedPrecondition, 409;
-    PlacementUnavailable = "PLACEMENT_UNAVAILABLE", FailedPrecondition, 409;
-    NotConfigured = "NOT_CONFIGURED", FailedPrecondition, 409;
-    Cancelled = "CANCELLED", Cancelled, 499;
-    RateLimited = "RATE_LIMITED", ResourceExhausted, 429;
-    Overloaded = "OVERLOADED", Unavailable, 503;
-    Draining = "DRAINING", Unavailable, 503;
-    Conflict = "CONFLICT", Aborted, 503;
-    StoreUnavailable = "STORE_UNAVAILABLE", Unavailable, 503;
-    DeviceUnavailable = "DEVICE_UNAVAILABLE", Unavailable, 503;
-    AuditUnavailable = "AUDIT_UNAVAILABLE", Unavailable, 503;
-    MasterKeyUnavailable = "MASTER_KEY_UNAVAILABLE", Unavailable, 503;
-    RecordTooNew = "RECORD_TOO_NEW", Unavailable, 503;
-    DeadlineExceeded = "DEADLINE_EXCEEDED", DeadlineExceeded, 504;
-    RecordDamaged = "RECORD_DAMAGED", DataLoss, 500;
-    Internal = "INTERNAL", Internal, 500;
+    MalformedRequest = MALFORMED_REQUEST, InvalidArgument, 400;
+    InvalidArgument = INVALID_ARGUMENT, InvalidArgument, 400;
+    InvalidKeyName = INVALID_KEY_NAME, InvalidArgument, 400;
+    UnknownAlgorithm = UNKNOWN_ALGORITHM, InvalidArgument, 400;
+    WeakAlgorithm = WEAK_ALGORITHM, InvalidArgument, 400;
+    VersionRequired = VERSION_REQUIRED, InvalidArgument, 400;
+    WrongCiphertextLength = WRONG_CIPHERTEXT_LENGTH, InvalidArgument, 400;
+    InvalidPrivateKey = INVALID_PRIVATE_KEY, InvalidArgument, 400;
+    OpenFailed = OPEN_FAILED, InvalidArgument, 400;
+    BatchTooLarge = BATCH_TOO_LARGE, OutOfRange, 413;
+    RequestTooLarge = REQUEST_TOO_LARGE, OutOfRange, 413;
+    RequestTooSlow = REQUEST_TOO_SLOW, InvalidArgument, 408;
+    Unauthenticated = UNAUTHENTICATED, Unauthenticated, 401;
+    PermissionDenied = PERMISSION_DENIED, PermissionDenied, 403;
+    RouteNotFound = ROUTE_NOT_FOUND, Unimplemented, 404;
+    MethodNotAllowed = METHOD_NOT_ALLOWED, Unimplemented, 405;
+    UnsupportedEncoding = UNSUPPORTED_ENCODING, Unimplemented, 415;
+    KeyNotFound = KEY_NOT_FOUND, NotFound, 404;
+    VersionNotFound = VERSION_NOT_FOUND, NotFound, 404;
+    KeyExists = KEY_EXISTS, AlreadyExists, 409;
+    RequestIdReused = REQUEST_ID_REUSED, AlreadyExists, 409;
+    FingerprintMismatch = FINGERPRINT_MISMATCH, FailedPrecondition, 409;
+    VersionNotEnabled = VERSION_NOT_ENABLED, FailedPrecondition, 409;
+    IllegalStateChange = ILLEGAL_STATE_CHANGE, FailedPrecondition, 409;
+    VersionIsPrimary = VERSION_IS_PRIMARY, FailedPrecondition, 409;
+    WrongPurpose = WRONG_PURPOSE, FailedPrecondition, 409;
+    ConsentRequired = CONSENT_REQUIRED, FailedPrecondition, 409;
+    QuotaExceeded = QUOTA_EXCEEDED, FailedPrecondition, 409;
+    PlacementUnavailable = PLACEMENT_UNAVAILABLE, FailedPrecondition, 409;
+    NotConfigured = NOT_CONFIGURED, FailedPrecondition, 409;
+    Cancelled = CANCELLED, Cancelled, 499;
+    RateLimited = RATE_LIMITED, ResourceExhausted, 429;
+    Overloaded = OVERLOADED, Unavailable, 503;
+    Draining = DRAINING, Unavailable, 503;
+    Conflict = CONFLICT, Aborted, 503;
+    StoreUnavailable = STORE_UNAVAILABLE, Unavailable, 503;
+    DeviceUnavailable = DEVICE_UNAVAILABLE, Unavailable, 503;
+    AuditUnavailable = AUDIT_UNAVAILABLE, Unavailable, 503;
+    MasterKeyUnavailable = MASTER_KEY_UNAVAILABLE, Unavailable, 503;
+    RecordTooNew = RECORD_TOO_NEW, Unavailable, 503;
+    DeadlineExceeded = DEADLINE_EXCEEDED, DeadlineExceeded, 504;
+    RecordDamaged = RECORD_DAMAGED, DataLoss, 500;
+    Internal = INTERNAL, Internal, 500;
 }
 
 impl Reason {

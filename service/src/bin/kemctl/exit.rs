@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use kemd_proto::client;
+use kemd_proto::client::{self, reason};
 use serde_json::json;
 use tonic::Code;
 
@@ -53,7 +53,7 @@ impl Exit {
     fn of_call(error: &client::Error) -> Self {
         match error {
             _ if error.is_retryable() => Self::Unavailable,
-            _ if error.reason() == Some("OPEN_FAILED") => Self::Damaged,
+            _ if error.reason() == Some(reason::OPEN_FAILED) => Self::Damaged,
             client::Error::Refused(refusal) => match refusal.code {
                 Some(Code::InvalidArgument | Code::OutOfRange) => Self::Invalid,
                 Some(Code::NotFound) => Self::NotFound,

@@ -8,14 +8,14 @@ use clap::Args;
 use kemd_core::{Algorithm, SystemRandom};
 use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Ciphertext;
-use kemd_proto::v1;
-use serde::{Deserialize, Serialize};
+use kemd_proto::{json, v1};
+use serde::Serialize;
 
 use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Output};
-use crate::public_key::{Address, KeyFile, agree, from_json};
+use crate::public_key::{Address, KeyFile, agree, as_json};
 use crate::table::Table;
 
 #[derive(Args)]
@@ -121,43 +121,51 @@ impl Decapsulate {
     }
 
     fn decode(&self, file: &[u8]) -> Result<Ciphertext> {
-        let (saved, bytes) = match from_json::<Record>(file)? {
-            Some(saved) => {
-                let missing = || Exit::Invalid.because("the JSON has no \"ciphertext\"");
-                let bytes = text::decode_base64(saved.ciphertext.as_ref().ok_or_else(missing)?);
-                (saved, bytes)
-            }
-            None => {
-                // Only the service knows the version's algorithm, so it reports a wrong length.
-                let lens: Vec<_> = Algorithm::ALL
-                    .iter()
-                    .map(|known| known.info().ciphertext_len)
-                    .collect();
-                let bytes =
-                    text::decode_binary(file, &lens).or_else(|_| text::decode_binary(file, &[]));
-                (Record::default(), bytes)
-            }
-        };
-        let name = saved.name.map(|name| name.trim().parse()).transpose()?;
-        let name = merge("key", self.name.clone(), name)?;
-        let version = merge("version", self.version, saved.version)?;
-        let fingerprint = saved.fingerprint.map(|hex| hex.parse()).transpose()?;
+        let saved = read_ciphertext(file)?;
+        let name = given(saved.name).map(|name| name.trim().parse());
+        let name = merge("key", self.name.clone(), name.transpose()?)?;
+        let version = merge("version", self.version, given(saved.version))?;
+        let fingerprint = given(saved.fingerprint).map(|hex| hex.parse());
+        let fingerprint = fingerprint.transpose()?;
         let (Some(name), Some(version)) = (name, version) else {
             return Err(Exit::Invalid
                 .because("give the NAME and --version that the ciphertext was made for"));
         };
-        let mut ciphertext = Ciphertext::new(
-            name,
-            version,
-            bytes.context("cannot use the ciphertext")?.to_vec(),
-        );
+        let mut ciphertext = Ciphertext::new(name, version, saved.ciphertext);
         ciphertext.fingerprint = merge("fingerprint", self.fingerprint, fingerprint)?;
         Ok(ciphertext)
     }
 }
 
+/// A ciphertext, with as much of its address as the file has.
+fn read_ciphertext(file: &[u8]) -> Result<v1::DecapsulateRequest> {
+    if let Some(text) = as_json(file) {
+        let saved: v1::DecapsulateRequest = json::read_saved(&text)
+            .map_err(|error| Exit::Invalid.because(format!("invalid JSON: {error}")))?;
+        if saved.ciphertext.is_empty() {
+            return Err(Exit::Invalid.because("the JSON has no \"ciphertext\""));
+        }
+        return Ok(saved);
+    }
+    // Only the service knows the version's algorithm, so it reports a wrong length.
+    let lens: Vec<_> = Algorithm::ALL
+        .iter()
+        .map(|known| known.info().ciphertext_len)
+        .collect();
+    let bytes = text::decode_binary(file, &lens).or_else(|_| text::decode_binary(file, &[]));
+    Ok(v1::DecapsulateRequest {
+        ciphertext: bytes.context("cannot use the ciphertext")?.to_vec().into(),
+        ..Default::default()
+    })
+}
+
+/// In a message, a field that was left out is empty or zero.
+fn given<T: Default + PartialEq>(field: T) -> Option<T> {
+    (field != T::default()).then_some(field)
+}
+
 /// What these commands print, with bytes in base64.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,7 +176,7 @@ struct Record {
     fingerprint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ciphertext: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     shared_secret: Option<String>,
 }
 

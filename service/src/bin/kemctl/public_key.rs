@@ -10,8 +10,8 @@ use kemd_formats::keys::{self, PublicKeyFormat};
 use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Recipient;
 use kemd_proto::{Client, v1};
-use serde::de::DeserializeOwned;
 use serde::de::IgnoredAny;
+use zeroize::Zeroizing;
 
 use crate::connection::Connection;
 use crate::console::{Console, to_json};
@@ -126,9 +126,7 @@ impl Address {
     }
 
     fn decode(&self, file: &[u8]) -> Result<KeyFile> {
-        // A JWK, the JSON that has a key type, holds the key alone.
-        let members = from_json::<HashMap<String, IgnoredAny>>(file)?;
-        if members.is_none_or(|members| members.contains_key("kty")) {
+        if as_json(file).is_none_or(|text| is_jwk(&text)) {
             let key = keys::decode_public_key(file, self.algorithm, Backend::detect())?;
             self.check_fingerprint(Fingerprint::of(key.as_bytes()))?;
             return Ok(KeyFile::Bare(key));
@@ -146,18 +144,16 @@ impl Address {
     }
 }
 
-/// Reads a file as JSON, if it is text that starts like an object.
-pub(crate) fn from_json<T: DeserializeOwned>(file: &[u8]) -> Result<Option<T>> {
-    match text::decode_text(file) {
-        Ok(text) if text.trim_start().starts_with('{') => {
-            serde_json::from_str(&text).map_err(invalid_json)
-        }
-        _ => Ok(None),
-    }
+/// A file's text, if it starts like a JSON object.
+pub(crate) fn as_json(file: &[u8]) -> Option<Zeroizing<String>> {
+    let text = text::decode_text(file).ok();
+    text.filter(|text| text.trim_start().starts_with('{'))
 }
 
-fn invalid_json(error: serde_json::Error) -> anyhow::Error {
-    Exit::Invalid.because(format!("invalid JSON: {error}"))
+/// A JWK, the JSON that has a key type, holds the key alone.
+fn is_jwk(json: &str) -> bool {
+    serde_json::from_str::<HashMap<String, IgnoredAny>>(json)
+        .is_ok_and(|members| members.contains_key("kty"))
 }
 
 /// Refuses a value that contradicts the one on the command line.

@@ -1,150 +1,107 @@
-//! The gRPC skin: `kem.v1` over the application layer, and tonic's health and reflection.
+//! The gRPC protocol: `kem.v1` over the application layer, health and reflection.
 
-mod streams;
-mod unary;
+mod calls;
+mod framing;
+mod head;
+pub(super) mod health;
+mod messages;
+mod reflection;
+mod replies;
 
-use std::sync::Arc;
+use http::header::ALLOW;
+use http::{HeaderValue, Request};
 
-use bytes::Bytes;
-use futures_util::StreamExt;
-use http::{HeaderMap, Request, Response};
-use http_body_util::{BodyStream, Full, StreamBody};
-use tonic::body::Body;
-use tonic_health::pb::health_server::HealthServer;
-use tower::ServiceExt;
-use tower::util::BoxCloneSyncService;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) use self::framing::Deframer;
+use self::framing::{Framed, PREFIX};
+use self::messages::Messages;
+use self::reflection::Reflection;
+use super::exchange::Exchange;
+use super::gzip::Coding;
+use super::protocol::{Protocol, Work};
+use super::reply::Reply;
+use crate::api::Operation;
+use crate::model::error::{Error, Reason, Result};
 
-use super::connection::Connection;
-use super::health::Readiness;
-use crate::api::{Call, Operation};
-use crate::model::error::{Reason, Result};
-
-type Boxed = BoxCloneSyncService<Request<Body>, Response<Body>, std::convert::Infallible>;
-
-pub(super) struct Services {
-    reflection: Boxed,
-    reflection_alpha: Boxed,
+pub(super) struct Grpc {
+    target: Target,
+    coding: Coding,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Target {
+enum Target {
     Kem(Operation),
-    Health,
-    Reflection,
-    ReflectionAlpha,
+    Reflection(Reflection),
     Unknown,
+    /// It says that it is gRPC, and breaks the rules for that.
+    Improper(Error),
 }
 
-impl Services {
-    pub(super) fn new() -> anyhow::Result<Self> {
-        let reflection = || {
-            let descriptors = [
-                kemd_proto::DESCRIPTOR,
-                tonic_health::pb::FILE_DESCRIPTOR_SET,
-                tonic_types::pb::FILE_DESCRIPTOR_SET,
-            ];
-            descriptors.into_iter().fold(
-                tonic_reflection::server::Builder::configure(),
-                |builder, set| builder.register_encoded_file_descriptor_set(set),
-            )
+impl Grpc {
+    /// `None` if the request does not claim to be gRPC of any kind.
+    pub(super) fn of<B>(request: &Request<B>) -> Option<Self> {
+        let path = request.uri().path();
+        let target = match (
+            head::check(request)?,
+            path.strip_prefix("/kem.v1.KemService/"),
+        ) {
+            (Err(error), _) => Target::Improper(error),
+            (_, Some(rpc)) => Operation::from_rpc(rpc).map_or(Target::Unknown, Target::Kem),
+            (_, None) => Reflection::at(path).map_or(Target::Unknown, Target::Reflection),
         };
-        Ok(Self {
-            reflection: Boxed::new(
-                reflection()
-                    .build_v1()?
-                    .max_decoding_message_size(MAX_STREAM_MESSAGE),
-            ),
-            reflection_alpha: Boxed::new(
-                reflection()
-                    .build_v1alpha()?
-                    .max_decoding_message_size(MAX_STREAM_MESSAGE),
-            ),
-        })
+        let coding = head::coding(request);
+        Some(Self { target, coding })
+    }
+
+    fn stream(&self, exchange: &mut Exchange<'_>) -> Result<Messages> {
+        let (body, closing) = (exchange.body.take_stream()?, exchange.peer.closing.clone());
+        let messages = Messages::new(body, self.coding.clone(), MAX_STREAM_MESSAGE, closing);
+        Ok(messages.charged_to(exchange.call.clone()))
     }
 }
 
-impl Target {
-    pub(super) fn of(path: &str) -> Self {
-        match path.rsplit_once('/') {
-            Some(("/kem.v1.KemService", rpc)) => {
-                Operation::from_rpc(rpc).map_or(Self::Unknown, Self::Kem)
-            }
-            Some(("/grpc.health.v1.Health", "Check" | "Watch")) => Self::Health,
-            Some(("/grpc.reflection.v1.ServerReflection", "ServerReflectionInfo")) => {
-                Self::Reflection
-            }
-            Some(("/grpc.reflection.v1alpha.ServerReflection", "ServerReflectionInfo")) => {
-                Self::ReflectionAlpha
-            }
-            _ => Self::Unknown,
+impl Protocol for Grpc {
+    const NAME: &str = "grpc";
+
+    fn operation(&self) -> Operation {
+        match self.target {
+            Target::Kem(operation) => operation,
+            _ => Operation::Other,
         }
     }
 
-    /// Whether the reply may be wanted before the request has ended.
-    pub(super) fn reads_a_stream(self) -> bool {
-        matches!(
-            self,
-            Self::Kem(Operation::StreamDecapsulate)
-                | Self::Reflection
-                | Self::ReflectionAlpha
-                | Self::Unknown
-        )
+    fn may_stream(&self) -> bool {
+        !matches!(self.target, Target::Kem(operation) if operation != Operation::StreamDecapsulate)
     }
-}
 
-pub(super) fn is_grpc(headers: &HeaderMap) -> bool {
-    headers
-        .get(http::header::CONTENT_TYPE)
-        .is_some_and(|value| value.as_bytes().starts_with(b"application/grpc"))
-}
-
-/// Answers a request whose body has been read.
-pub(super) async fn dispatch_whole(
-    connection: &Connection,
-    call: &Arc<Call>,
-    target: Target,
-    request: Request<Bytes>,
-) -> Result<Response<Body>> {
-    if let Target::Kem(_) = target {
-        return unary::answer(&connection.server.app, call, request.into_body()).await;
-    }
-    // tonic would call a badly framed health check an internal error.
-    unary::message_in(request.body().clone())?;
-    let request = request.map(|bytes| Body::new(Full::new(bytes)));
-    Box::pin(dispatch_stream(connection, call, target, request)).await
-}
-
-/// Answers a request whose body may still be arriving.
-pub(super) async fn dispatch_stream(
-    connection: &Connection,
-    call: &Call,
-    target: Target,
-    request: Request<Body>,
-) -> Result<Response<Body>> {
-    let (app, services) = (&connection.server.app, &connection.server.grpc);
-    let closing = connection.closing.clone();
-    let service = match target {
-        Target::Kem(_) => return streams::decapsulate(app, call, closing, request.into_body()),
-        Target::Health => Boxed::new(HealthServer::new(Readiness {
-            app: app.clone(),
-            closing: closing.clone(),
-        })),
-        Target::Reflection => services.reflection.clone(),
-        Target::ReflectionAlpha => services.reflection_alpha.clone(),
-        Target::Unknown => {
-            return Err(Reason::RouteNotFound
-                .because("there is no such method; reflection lists those of kem.v1.KemService"));
+    async fn read(&self, exchange: &mut Exchange<'_>) -> Result<Work> {
+        let (app, call) = (exchange.app().clone(), exchange.call.clone());
+        match &self.target {
+            Target::Kem(Operation::StreamDecapsulate) => {
+                Ok(calls::stream(app, call, self.stream(exchange)?))
+            }
+            Target::Kem(_) => {
+                let mut message = Framed::whole(exchange.read(&PREFIX, None).await?)?;
+                if message.is_gzip(&self.coding)? {
+                    message.bytes = exchange.unpack(&message.bytes, None).await?;
+                }
+                calls::whole(app, call, message.bytes)
+            }
+            Target::Reflection(service) => service.answer(call, self.stream(exchange)?),
+            Target::Unknown => Err(Reason::RouteNotFound
+                .because("there is no such method; reflection lists those of kem.v1.KemService")),
+            Target::Improper(error) => Err(error.clone()),
         }
-    };
-    let request = match target {
-        Target::Health => request,
-        _ => request.map(|body| {
-            let frames = BodyStream::new(body).take_until(closing.cancelled_owned());
-            Body::new(StreamBody::new(frames))
-        }),
-    };
-    let Ok(response) = service.oneshot(request).await;
-    call.settled(Ok(response))
+    }
+
+    fn respond(&self, result: Result<Reply>) -> Reply {
+        let mut reply = replies::finish(result, &self.coding);
+        // Whoever sent this may not look for a gRPC status, and would take a 200 for success.
+        if let Target::Improper(error) = &self.target {
+            *reply.status_mut() = error.reason.http_status();
+            (reply.headers_mut()).insert(ALLOW, HeaderValue::from_static("POST"));
+        }
+        reply
+    }
 }
 
 /// Above the largest ciphertext.

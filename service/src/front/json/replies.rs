@@ -1,0 +1,52 @@
+//! Messages and errors as JSON.
+
+use bytes::Bytes;
+use http::HeaderValue;
+use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use kemd_proto::v1;
+use prost::Message;
+use serde::Serialize;
+
+use crate::front::reply::{self, Content, Reply};
+use crate::model::error::{Error, Reason};
+
+pub(super) fn message(message: &(impl Message + Serialize)) -> Reply {
+    serialized(message, message.encoded_len())
+}
+
+pub(super) fn refusal(error: Error) -> Reply {
+    #[derive(Serialize)]
+    struct Refusal {
+        error: v1::Error,
+    }
+
+    let (reason, retry_delay) = (error.reason, error.retry_delay());
+    let mut reply = serialized(
+        &Refusal {
+            error: error.into(),
+        },
+        0,
+    );
+    *reply.status_mut() = reason.http_status();
+    let headers = reply.headers_mut();
+    if let Some(delay) = retry_delay {
+        headers.insert(RETRY_AFTER, (delay.as_secs_f64().ceil() as u64).into());
+    }
+    if reason == Reason::Unauthenticated {
+        headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    reply
+}
+
+pub(super) fn json(text: impl Into<Bytes>) -> Reply {
+    reply::typed("application/json", Content::Whole(text.into()))
+}
+
+fn serialized(value: &impl Serialize, protobuf_len: usize) -> Reply {
+    // Enough for most replies, so that they leave no copies of their secrets behind by growing.
+    let mut text = Vec::with_capacity(256 + 2 * protobuf_len);
+    serde_json::to_writer(&mut text, value)
+        .expect("every time in a reply is one that RFC 3339 can write");
+    text.push(b'\n');
+    json(text)
+}
