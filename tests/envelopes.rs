@@ -282,3 +282,48 @@ async fn an_interrupted_open_leaves_no_plaintext() {
     assert_eq!(open.wait().unwrap().code(), Some(130));
     assert!(files_in(&kemd, "out").is_empty());
 }
+
+#[tokio::test]
+async fn an_hpke_message_opens_whether_its_parts_are_joined_or_not() {
+    let kemd = Kemd::new().started();
+    let client = kemd.client().await;
+    create(&client, "k", "ml-kem-512").await;
+    let first = client.recipient("k").await.unwrap();
+    kemd.ctl("key rotate k --algorithm x-wing");
+    let second = kemd.client().await.recipient("k").await.unwrap();
+
+    let mut items = Vec::new();
+    for recipient in [first, second] {
+        let (kdf, aead) = (Kdf::TurboShake128, Aead::default());
+        let sealed = hpke::seal(recipient.key(), kdf, aead, b"", b"", b"text").unwrap();
+        let (joined, enc_len) = (
+            [&sealed.enc[..], &sealed.ciphertext].concat(),
+            sealed.enc.len(),
+        );
+        for (enc, ciphertext) in [
+            joined.split_at(enc_len),
+            joined.split_at(0),
+            joined[..enc_len].split_at(0),
+            joined[..enc_len - 1].split_at(0),
+        ] {
+            items.push(v1::OpenItem {
+                version: recipient.version(),
+                enc: enc.to_vec().into(),
+                ciphertext: ciphertext.to_vec().into(),
+                kdf: kdf.to_string(),
+                ..Default::default()
+            });
+        }
+    }
+    let name = "k".into();
+    let reply = client.call(v1::BatchOpenRequest { name, items }).await;
+    let outcome = |result: v1::OpenResult| match result.outcome.unwrap() {
+        Outcome::Plaintext(text) => String::from_utf8(text.into()).unwrap(),
+        Outcome::Error(error) => error.reason,
+    };
+    let outcomes: Vec<_> = reply.unwrap().results.into_iter().map(outcome).collect();
+    assert_eq!(
+        outcomes,
+        ["text", "text", "OPEN_FAILED", "WRONG_CIPHERTEXT_LENGTH"].repeat(2)
+    );
+}

@@ -205,6 +205,23 @@ fn envelopes_sealed_by_the_python_example_open() {
     });
 }
 
+#[tokio::test]
+#[ignore = "needs Python's cryptography"]
+async fn a_message_opens_just_as_python_returns_it() {
+    let kemd = Kemd::new().started();
+    kemd.ctl("key create k");
+    kemd.ctl("key public k --format raw --out public");
+    let script = "import base64\n\
+        from cryptography.hazmat.primitives import hpke\n\
+        from cryptography.hazmat.primitives.asymmetric import mlkem\n\
+        key = mlkem.MLKEM768PublicKey.from_public_bytes(open('public', 'rb').read())\n\
+        suite = hpke.Suite(hpke.KEM.MLKEM768, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)\n\
+        print(base64.b64encode(suite.encrypt(b'hi!', key)).decode())";
+    let request = json!({"version": 1, "ciphertext": run(&kemd, "python", &["-c", script])});
+    let reply = kemd.http().post("/v1/keys/k/open", request).await;
+    assert_eq!(reply.json()["plaintext"], "aGkh");
+}
+
 #[test]
 #[ignore = "needs curl, jq and the built Rust example"]
 fn the_rust_and_curl_examples_run() {

@@ -11,6 +11,7 @@ use kemd_formats::keys;
 static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("KEM_FUZZ_TARGET").as_deref() {
         Ok("backup") => fuzzing::backup,
+        Ok("backup-records") => fuzzing::backup_records,
         Ok("envelope") => envelope,
         #[cfg(target_os = "linux")]
         Ok("frame") => kemd_hsm_driver::custody::process::fuzz_frame,
@@ -19,7 +20,9 @@ static TARGET: LazyLock<fn(&[u8])> =
         Ok("json") => fuzzing::json,
         Ok("key") => key,
         Ok("policy") => fuzzing::policy,
+        Ok("token") => fuzzing::token,
         Ok("wrapped-key") => fuzzing::wrapped_key,
+        Ok("x509") => fuzzing::x509,
         _ => panic!("set KEM_FUZZ_TARGET to one of the targets in fuzz/run"),
     });
 

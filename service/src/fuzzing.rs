@@ -7,25 +7,10 @@ use kemd_core::{Algorithm, Backend};
 use kemd_hsm_driver::{Driver, KeyId, Keyring, RecoveryKey, SoftwareDriver, WrappedKey};
 use kemd_proto::v1;
 
-use crate::access::{Policy, Right};
+pub use crate::access::fuzzing::{policy, token, x509};
 use crate::backup::BackupReader;
+pub use crate::backup::fuzzing::backup_records;
 use crate::front::{Deframer, inflate, parse_body};
-use crate::model::identity::Identity;
-
-/// A policy gives nothing to a caller that it cannot be naming.
-pub fn policy(bytes: &[u8]) {
-    let Ok(text) = kemd_formats::text::decode_text(bytes) else {
-        return;
-    };
-    let Ok(policy) = Policy::parse(&text) else {
-        return;
-    };
-    // An escape could spell a `*`.
-    if !text.contains(['*', '\\']) {
-        let permissions = policy.permissions(&Identity::service());
-        assert!(Right::ALL.iter().all(|&right| !permissions.has(right)));
-    }
-}
 
 /// Whatever JSON is accepted means the same as its clean form.
 pub fn json(bytes: &[u8]) {
@@ -167,8 +152,23 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn policies(bytes in near(b"[[grant]]\ncallers = ['cert:a', 'jwt:kemd']\nkeys = ['k']\nrights = ['all']\n")) {
+        fn policies(bytes in near(include_bytes!("../../fuzz/seeds/policy"))) {
             super::policy(&bytes);
+        }
+
+        #[test]
+        fn tokens(bytes in near(include_bytes!("../../fuzz/seeds/token"))) {
+            super::token(&bytes);
+        }
+
+        #[test]
+        fn certificates(bytes in near(include_bytes!("../../tests/fixtures/tls/root.der"))) {
+            super::x509(&bytes);
+        }
+
+        #[test]
+        fn records_of_backups(bytes in near(include_bytes!("../../fuzz/seeds/backup-records"))) {
+            super::backup_records(&bytes);
         }
 
         #[test]

@@ -1,7 +1,5 @@
 //! The two files that custody reads: the master keys and the backup recipient.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -123,13 +121,9 @@ impl Files for DiskFiles {
     }
 
     fn backup_recipient(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_RECIPIENT_LEN));
-        File::open(&self.recipient)
-            .and_then(|file| file.take(MAX_RECIPIENT_LEN as u64).read_to_end(&mut bytes))
-            .map_err(|error| {
-                Error::Configuration(format!("cannot read {}: {error}", self.recipient.display()))
-            })?;
-        Ok(bytes)
+        kemd_formats::files::read(&self.recipient, MAX_RECIPIENT_LEN).map_err(|error| {
+            Error::Configuration(format!("cannot read {}: {error}", self.recipient.display()))
+        })
     }
 }
 

@@ -1,7 +1,5 @@
 //! Login from a PIN file.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +9,7 @@ use cryptoki::error::{Error as ModuleError, RvError};
 use cryptoki::session::{Session, UserType};
 use cryptoki::slot::TokenInfo;
 use cryptoki::types::AuthPin;
-use kemd_formats::text;
+use kemd_formats::{files, text};
 use parking_lot::Mutex;
 use zeroize::Zeroizing;
 
@@ -70,14 +68,7 @@ impl Login {
 }
 
 fn read_pin(path: &Path) -> Result<Zeroizing<String>, Box<dyn std::error::Error>> {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_LEN + 1));
-    File::open(path)?
-        .take(MAX_FILE_LEN as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_FILE_LEN {
-        return Err("it is larger than 1 KiB".into());
-    }
-    match text::decode_text(&bytes)?.trim() {
+    match text::decode_text(&files::read(path, MAX_FILE_LEN)?)?.trim() {
         "" => Err("it is empty".into()),
         pin if pin.contains('\n') => Err("it has more than one line".into()),
         pin => Ok(Zeroizing::new(pin.into())),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::model::quoting::quoted;
 
-pub(crate) struct KeySet {
+pub(super) struct KeySet {
     pub(super) keys: Vec<SigningKey>,
     /// The others: each one's id or place, and the reason. RFC 7517 says to carry on without them.
     pub(super) passed_over: Vec<(String, String)>,
@@ -21,7 +21,7 @@ pub(super) struct SigningKey {
 }
 
 impl KeySet {
-    pub(crate) fn parse(json: &str) -> anyhow::Result<Self> {
+    pub(super) fn parse(json: &str) -> anyhow::Result<Self> {
         let file: Value = serde_json::from_str(json).context("it is not JSON")?;
         let jwks = match (file.get("keys").unwrap_or(&file), file.get("jwks_uri")) {
             (Value::Array(jwks), _) => jwks.as_slice(),

@@ -22,7 +22,7 @@ use crate::model::quoting::quoted;
 use crate::model::spiffe;
 use crate::model::time::Time;
 
-pub(crate) struct TokenVerifier {
+pub(super) struct TokenVerifier {
     keys: Vec<SigningKey>,
     settings: settings::Jwt,
     /// By the token's digest. A signature check costs more than a decapsulation.
@@ -41,7 +41,7 @@ impl TokenVerifier {
         .map(Some)
     }
 
-    pub(crate) fn new(set: KeySet, settings: &settings::Jwt) -> Self {
+    pub(super) fn new(set: KeySet, settings: &settings::Jwt) -> Self {
         Self {
             keys: set.keys,
             settings: settings.clone(),
@@ -49,7 +49,7 @@ impl TokenVerifier {
         }
     }
 
-    pub(crate) fn verify(&self, authorization: &[u8]) -> Result<Arc<Caller>> {
+    pub(super) fn verify(&self, authorization: &[u8]) -> Result<Arc<Caller>> {
         let token = match authorization.trim_ascii().split_at_checked(BEARER.len()) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case(BEARER) => token.trim_ascii(),
             _ => {

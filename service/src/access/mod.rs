@@ -1,6 +1,8 @@
 //! Who is calling, and what they may do.
 
 mod authorities;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod identity;
 mod jwks;
 mod jwt;

@@ -8,31 +8,43 @@ use anyhow::ensure;
 use kemd_formats::KeyName;
 use quick_cache::sync::Cache;
 use serde::Deserialize;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::install::settings::Size;
 use crate::model::identity::Identity;
 use crate::model::quoting::quoted;
-use crate::model::words::words;
+use crate::model::words;
 use crate::store::Holdings;
 
-words! {
-    enum Right, "right" {
-        /// Every other right.
-        All = "all",
-        Read = "read",
-        PublicKey = "public-key",
-        Encapsulate = "encapsulate",
-        Decapsulate = "decapsulate",
-        Open = "open",
-        Rewrap = "rewrap",
-        Create = "create",
-        Import = "import",
-        Rotate = "rotate",
-        ChangeState = "change-state",
-        Destroy = "destroy",
-        Status = "status",
-        Backup = "backup",
-        MasterKey = "master-key",
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Display, IntoStaticStr, VariantArray,
+)]
+#[serde(try_from = "String")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Right {
+    /// Every other right.
+    All,
+    Read,
+    PublicKey,
+    Encapsulate,
+    Decapsulate,
+    Open,
+    Rewrap,
+    Create,
+    Import,
+    Rotate,
+    ChangeState,
+    Destroy,
+    Status,
+    Backup,
+    MasterKey,
+}
+
+impl TryFrom<String> for Right {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        words::parse("right", &text)
     }
 }
 

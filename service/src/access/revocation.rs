@@ -19,7 +19,7 @@ use crate::model::time::Time;
 
 /// By their issuers' names.
 #[derive(Default)]
-pub(crate) struct Revocations(HashMap<String, Vec<List>>);
+pub(super) struct Revocations(HashMap<String, Vec<List>>);
 
 /// A list bears a CA's name, but that CA did not sign it, and nothing shows that another did.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ struct List {
 
 impl Revocations {
     /// `file` is PEM or DER.
-    pub(crate) fn parse(file: &[u8]) -> Result<Self> {
+    pub(super) fn parse(file: &[u8]) -> Result<Self> {
         let mut lists = Self::default();
         for der in kemd_proto::tls::decode_der(file, "CRL").map_err(anyhow::Error::msg)? {
             let Ok((_, list)) = CertificateRevocationList::from_der(&der) else {

@@ -225,6 +225,15 @@ impl Message {
 
     fn wanted(&self, name: &KeyName) -> Result<Wanted> {
         match self {
+            Self::Hpke { item, .. } if item.enc.is_empty() => Ok(Wanted {
+                is_joined: true,
+                ..Wanted::new(
+                    name,
+                    item.version,
+                    &item.fingerprint,
+                    item.ciphertext.clone(),
+                )?
+            }),
             Self::Hpke { item, .. } => {
                 Wanted::new(name, item.version, &item.fingerprint, item.enc.clone())
             }
@@ -234,19 +243,23 @@ impl Message {
                 version: envelope.version(),
                 fingerprint: Some(envelope.fingerprint()),
                 ciphertext: Bytes::copy_from_slice(envelope.enc()),
+                is_joined: false,
             }),
         }
     }
 
     fn open(&self, algorithm: Algorithm, secret: &SharedSecret) -> Result<Zeroizing<Vec<u8>>> {
         let opened = match self {
-            Self::Hpke { item, kdf, aead } => hpke::open(
-                Suite::new(algorithm, *kdf, *aead),
-                secret,
-                &item.info,
-                &item.aad,
-                &item.ciphertext,
-            ),
+            Self::Hpke { item, kdf, aead } => {
+                let joined_enc = if item.enc.is_empty() {
+                    algorithm.info().ciphertext_len
+                } else {
+                    0
+                };
+                let ciphertext = item.ciphertext.get(joined_enc..).unwrap_or_default();
+                let suite = Suite::new(algorithm, *kdf, *aead);
+                hpke::open(suite, secret, &item.info, &item.aad, ciphertext)
+            }
             Self::Envelope { envelope, .. } if envelope.suite().algorithm() != algorithm => {
                 return Err(open_failed());
             }

@@ -3,6 +3,7 @@
 use kemd_core::Algorithm;
 use kemd_hsm_driver::DeviceHealth;
 use kemd_proto::{MAX_BATCH_ITEMS, MAX_REQUEST_BYTES, v1};
+use strum::VariantArray;
 
 use super::app::{App, RELEASE};
 use super::call::Call;
@@ -17,7 +18,7 @@ impl App {
     ) -> Result<v1::ListAlgorithmsResponse> {
         let describe = |&algorithm: &Algorithm| {
             let info = algorithm.info();
-            let offered = Placement::ALL
+            let offered = Placement::VARIANTS
                 .iter()
                 .filter(|&&placement| self.engine.home(placement, algorithm).is_ok());
             // JSON is the bulkier protocol. The margins cover the names and a fingerprint.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here can tell a valid ciphertext from an invalid one: both yield a secret.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use bytes::Bytes;
@@ -25,6 +26,8 @@ pub(super) struct Wanted {
     pub(super) version: u32,
     pub(super) fingerprint: Option<Fingerprint>,
     pub(super) ciphertext: Bytes,
+    /// Whether more follows the ciphertext, whose length only its version tells.
+    pub(super) is_joined: bool,
 }
 
 /// How one item fared.
@@ -50,6 +53,7 @@ impl Wanted {
             version,
             fingerprint: fields::optional(fingerprint)?,
             ciphertext,
+            is_joined: false,
         })
     }
 }
@@ -106,7 +110,12 @@ impl App {
         let paid = call.spend(versions.of_items().map(price).sum());
         let mut jobs = Vec::with_capacity(items.len());
         if paid.is_ok() {
-            jobs.extend(checked.iter().flatten().copied());
+            jobs.extend(
+                checked
+                    .iter()
+                    .flatten()
+                    .map(|(key, bytes)| (*key, &**bytes)),
+            );
         }
         let answers = self.engine.decapsulate(&call.ticket(), &jobs).await;
 
@@ -222,7 +231,7 @@ impl<'a> Versions<'a> {
 fn check<'a>(
     item: &'a Wanted,
     version: Option<&'a Result<Pinned<Placed>>>,
-) -> Result<(&'a Placed, &'a Bytes)> {
+) -> Result<(&'a Placed, Cow<'a, Bytes>)> {
     let loaded = version.expect("a well-formed item has a slot");
     let loaded = loaded.as_ref().map_err(Clone::clone)?;
     let (name, version) = (&item.name, item.version);
@@ -234,11 +243,14 @@ fn check<'a>(
         )));
     }
     let (expected, actual) = (algorithm.info().ciphertext_len, item.ciphertext.len());
+    if item.is_joined && actual > expected {
+        return Ok((&loaded.half, Cow::Owned(item.ciphertext.slice(..expected))));
+    }
     if actual != expected {
         return Err(Reason::WrongCiphertextLength.because(format!(
             "key {name} version {version} is {algorithm}, whose ciphertexts have {expected} bytes; \
              this one has {actual}"
         )));
     }
-    Ok((&loaded.half, &item.ciphertext))
+    Ok((&loaded.half, Cow::Borrowed(&item.ciphertext)))
 }

@@ -37,7 +37,7 @@ impl App {
             fingerprint: record.fingerprint.to_string(),
             format: format.name().into(),
             cache_lifetime: Some(self.settings.keys.public_key_lifetime.0.into()),
-            purpose: version.key.purpose.name().into(),
+            purpose: version.key.purpose.to_string(),
         })
     }
 

@@ -5,6 +5,9 @@
 //! but under the backup's own key, so a backup needs no master key and reveals none.
 
 mod export;
+#[cfg(any(test, feature = "fuzzing"))]
+#[expect(clippy::disallowed_types, reason = "it is never part of a server")]
+pub(crate) mod fuzzing;
 #[expect(clippy::disallowed_types, reason = "only kemctl opens a backup")]
 mod read;
 #[expect(clippy::disallowed_types, reason = "only kemctl opens a backup")]

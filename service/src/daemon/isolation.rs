@@ -68,14 +68,15 @@ fn require(required: &[Required], protections: &[Protection]) -> Result<()> {
         tracing::warn!(name, detail, "a protection is not in force");
     }
 
-    let is_required = |name| (required.iter()).any(|&it| it == Required::All || it.name() == name);
-    let refused = missing.iter().filter(|it| is_required(&it.name));
+    let named = required.iter().filter(|&&it| it != Required::All);
+    let named: Vec<&str> = named.map(|&it| it.into()).collect();
+    let is_required = |name| required.contains(&Required::All) || named.contains(&name);
+    let refused = missing.iter().filter(|it| is_required(it.name.as_str()));
     let refused = Vec::from_iter(refused.map(|it| format!("{} ({})", it.name, it.detail)));
     if !refused.is_empty() {
         bail!("required, but not in force: {}", refused.join("; "));
     }
-    let is_absent = |it: &&Required| **it != Required::All && !in_force.contains(&it.name());
-    match required.iter().find(is_absent) {
+    match named.iter().find(|name| !in_force.contains(name)) {
         Some(name) => bail!("{name} is required, but the process that it guards is not in use"),
         None => Ok(()),
     }

@@ -1,9 +1,41 @@
 //! Where a key is used.
 
-use super::words::words;
+use std::str::FromStr;
 
-words! {
-    /// Only `auto` moves: from the card to software.
-    #[derive(Default)]
-    enum Placement, "placement" { #[default] Software = "software", Card = "card", Pkcs11 = "pkcs11", Auto = "auto" }
+use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
+
+use super::words;
+
+/// Only `auto` moves: from the card to software.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Deserialize,
+    Serialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Placement {
+    #[default]
+    Software,
+    Card,
+    Pkcs11,
+    Auto,
+}
+
+impl FromStr for Placement {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        words::parse("placement", text)
+    }
 }

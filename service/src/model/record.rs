@@ -1,6 +1,7 @@
 //! What is stored about a key and about each of its versions: JSON that the master key
 //! authenticates byte for byte.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use kemd_core::Algorithm;
@@ -8,12 +9,13 @@ use kemd_formats::{Fingerprint, KeyName};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::error::{Reason, Result};
 use super::identity::Identity;
 use super::placement::Placement;
 use super::time::Time;
-use super::words::words;
+use super::words;
 
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -108,13 +110,26 @@ pub(crate) struct VersionRecord {
     pub(crate) destruction: Option<Time>,
 }
 
-words! {
-    enum State, "state" {
-        Enabled = "enabled",
-        Disabled = "disabled",
-        DestructionScheduled = "destruction-scheduled",
-        Destroyed = "destroyed",
-    }
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Deserialize,
+    Serialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum State {
+    Enabled,
+    Disabled,
+    DestructionScheduled,
+    Destroyed,
 }
 
 impl State {
@@ -131,9 +146,35 @@ impl State {
     }
 }
 
-words! {
-    #[derive(Default)]
-    enum Purpose, "purpose" { Decapsulate = "decapsulate", Envelope = "envelope", #[default] Both = "both" }
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Deserialize,
+    Serialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Purpose {
+    Decapsulate,
+    Envelope,
+    #[default]
+    Both,
+}
+
+impl FromStr for Purpose {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        words::parse("purpose", text)
+    }
 }
 
 /// A record as it is stored: `{"format":FORMAT,"record":{...}}`.

@@ -1,58 +1,66 @@
-//! Enums that people write as words, in requests, settings, policies and stored records.
+//! Enums that people write as words, in requests, settings and policies.
 
-/// Defines an enum with `ALL`, `name()`, `Display`, serde, and a `FromStr` that overlooks case,
-/// stray spaces and `_` for `-`.
-macro_rules! words {
-    ($(#[$meta:meta])* enum $type:ident, $what:literal { $($(#[$doc:meta])* $variant:ident = $name:literal),* $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
-        #[serde(try_from = "String")]
-        pub(crate) enum $type {
-            $($(#[$doc])* #[serde(rename = $name)] $variant),*
-        }
+use kemd_formats::text::is_same_name;
+use serde::de::{Deserialize, Deserializer, Error};
+use strum::VariantArray;
 
-        impl $type {
-            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+use super::quoting::{quoted, suggestion};
 
-            pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
-            }
-        }
-
-        impl std::fmt::Display for $type {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(self.name())
-            }
-        }
-
-        impl std::str::FromStr for $type {
-            type Err = String;
-
-            fn from_str(text: &str) -> std::result::Result<Self, String> {
-                $crate::model::words::find(text, $what, &[$($name),*]).map(|index| Self::ALL[index])
-            }
-        }
-
-        impl TryFrom<String> for $type {
-            type Error = String;
-
-            fn try_from(text: String) -> std::result::Result<Self, String> {
-                text.parse()
-            }
-        }
-    };
-}
-pub(crate) use words;
-
-use crate::model::quoting::{quoted, suggestion};
-
-pub(crate) fn find(text: &str, what: &str, names: &[&str]) -> Result<usize, String> {
-    let word = text.trim().to_ascii_lowercase().replace('_', "-");
-    names.iter().position(|name| *name == word).ok_or_else(|| {
-        let (text, hint) = (quoted(text), suggestion(&word, names));
+/// Reads a word as every other name is read. A miss lists the choices, and `what` they are.
+pub(crate) fn parse<T>(what: &str, text: &str) -> Result<T, String>
+where
+    T: Copy + VariantArray + Into<&'static str>,
+{
+    // In a policy, "!destroy" or "-destroy" must not grant what it seems to withhold.
+    let is_bare = text.trim_start().starts_with(char::is_alphanumeric);
+    let mut choices = T::VARIANTS.iter().copied();
+    let found = choices.find(|&choice| is_bare && is_same_name(choice.into(), text));
+    found.ok_or_else(|| {
+        let names: Vec<&str> = T::VARIANTS.iter().map(|&choice| choice.into()).collect();
+        let (shown, hint) = (
+            quoted(text),
+            suggestion(&text.trim().to_lowercase(), &names),
+        );
         format!(
-            "unknown {what} {text} (there are: {}){hint}",
+            "unknown {what} {shown} (there are: {}){hint}",
             names.join(", ")
         )
     })
+}
+
+/// [`parse`], for serde's `deserialize_with`.
+pub(crate) fn deserialize<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Copy + VariantArray + Into<&'static str>,
+{
+    parse("choice", &String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+/// [`deserialize`], for a list of words.
+pub(crate) fn deserialize_list<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Copy + VariantArray + Into<&'static str>,
+{
+    let words = Vec::<String>::deserialize(deserializer)?;
+    let parsed = words.iter().map(|word| parse("choice", word));
+    parsed.collect::<Result<_, _>>().map_err(D::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+    use crate::model::record::State;
+
+    #[test]
+    fn spelling_is_overlooked_but_a_sign_in_front_is_not() {
+        for text in [" Destruction_Scheduled ", "destructionScheduled"] {
+            assert_eq!(parse("state", text), Ok(State::DestructionScheduled));
+        }
+        for text in ["!enabled", "-enabled", "enbled"] {
+            let error = parse::<State>("state", text).unwrap_err();
+            assert!(error.ends_with("did you mean enabled?"), "{error}");
+        }
+    }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use kemd_formats::KeyName;
 use parking_lot::Mutex;
+use strum::VariantArray;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -38,7 +39,7 @@ enum Task {
 
 impl Scheduler {
     pub(super) fn start(worker: Arc<Worker>, tasks: &mut JoinSet<()>) -> Arc<Self> {
-        let channels = Placement::ALL.iter().map(|&placement| {
+        let channels = Placement::VARIANTS.iter().map(|&placement| {
             let (sender, receiver) = unbounded_channel();
             ((placement, sender), receiver)
         });

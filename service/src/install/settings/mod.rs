@@ -1,5 +1,6 @@
 //! Every setting and its default. `docs/configuration.md` describes them, and a test keeps it true.
 
+mod choices;
 mod installation;
 mod load;
 mod units;
@@ -10,18 +11,19 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::choices::{AuditSink, BackendChoice, Isolation, LogFormat, LogLevel, Required, WhenStalled};
 pub use self::installation::Installation;
 #[cfg(test)]
 pub(crate) use self::load::defaults;
 pub(crate) use self::units::{ConfinedCa, Period, Size};
-use crate::model::words::words;
+use crate::model::words;
 
 /// Defines a table of settings, with each default beside its name.
 macro_rules! tables {
-    ($($table:ident { $($name:ident: $type:ty $(= $default:expr)?),* $(,)? })*) => {$(
+    ($($table:ident { $($(#[$read:meta])* $name:ident: $type:ty $(= $default:expr)?),* $(,)? })*) => {$(
         #[derive(Clone, Deserialize, Serialize)]
         #[serde(default)]
-        pub(crate) struct $table { $(pub(crate) $name: $type),* }
+        pub(crate) struct $table { $($(#[$read])* pub(crate) $name: $type),* }
 
         impl Default for $table {
             fn default() -> Self {
@@ -38,9 +40,12 @@ tables! {
         data_dir: PathBuf = "kemd-data".into(),
         listen: SocketAddr = ([127, 0, 0, 1], 8443).into(),
         metrics_listen: SocketAddr = ([127, 0, 0, 1], 9464).into(),
+        #[serde(deserialize_with = "words::deserialize")]
         backend: BackendChoice = BackendChoice::Auto,
         workers: Option<usize>,
+        #[serde(deserialize_with = "words::deserialize")]
         isolation: Isolation = if cfg!(target_os = "linux") { Isolation::Process } else { Isolation::None },
+        #[serde(deserialize_with = "words::deserialize_list")]
         required_protections: Vec<Required>,
         reload_interval: Period = Period::seconds(1),
         key_process: KeyProcess,
@@ -101,11 +106,13 @@ tables! {
         file: Option<PathBuf>,
     }
     Audit {
+        #[serde(deserialize_with = "words::deserialize")]
         sink: AuditSink = AuditSink::File,
         file: Option<PathBuf>,
         file_size: Size = Size::mebibytes(128),
         files: u32 = 8,
         buffer_size: Size = Size::mebibytes(8),
+        #[serde(deserialize_with = "words::deserialize")]
         when_stalled: WhenStalled = WhenStalled::Refuse,
     }
     Limits {
@@ -125,7 +132,9 @@ tables! {
         drain: Period = Period::seconds(10),
     }
     Log {
+        #[serde(deserialize_with = "words::deserialize")]
         level: LogLevel = LogLevel::Info,
+        #[serde(deserialize_with = "words::deserialize")]
         format: LogFormat = LogFormat::Text,
     }
     Traces {
@@ -147,24 +156,6 @@ tables! {
         host_keys: bool = true,
     }
 }
-
-words! { enum BackendChoice, "back end" { Auto = "auto", Portable = "portable" } }
-words! { enum Isolation, "isolation" { Process = "process", None = "none" } }
-words! { enum Required, "protection" {
-    All = "all",
-    KeyProcess = "key-process",
-    NoDumps = "no-dumps",
-    MemoryLock = "memory-lock",
-    Seccomp = "seccomp",
-    Landlock = "landlock",
-    CardSeccomp = "card-seccomp",
-    MasterKeyFile = "master-key-file",
-    BackupRecipient = "backup-recipient",
-} }
-words! { enum AuditSink, "audit sink" { File = "file", Stdout = "stdout", Off = "off" } }
-words! { enum WhenStalled, "choice" { Refuse = "refuse", Drop = "drop" } }
-words! { enum LogLevel, "log level" { Error = "error", Warn = "warn", Info = "info", Debug = "debug" } }
-words! { enum LogFormat, "log format" { Text = "text", Json = "json" } }
 
 impl Settings {
     /// Refuses values that cannot work, alone or together.
