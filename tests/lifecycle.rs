@@ -6,7 +6,6 @@ use base64::prelude::*;
 use futures_util::future::join_all;
 use kemd_core::{Algorithm, Backend, DecapsulationKey, SystemRandom};
 use serde_json::{Value, json};
-use sqlx::Connection;
 
 use crate::harness::{Kemd, Sample, act, create, eventually, rotate};
 
@@ -147,12 +146,14 @@ async fn a_destroyed_key_is_in_no_file_and_no_driver() {
         create(&client, name, "tiger-128").await;
         Sample::of(&client, name).await;
     }
-    let mut database = kemd.database().await;
-    let blobs: Vec<Vec<u8>> = sqlx::query_scalar("SELECT wrapped_key FROM versions")
-        .fetch_all(&mut database)
-        .await
-        .unwrap();
-    database.close().await.unwrap();
+    let blobs: Vec<Vec<u8>> = {
+        let database = kemd.sqlite();
+        let mut query = database
+            .prepare("SELECT wrapped_key FROM versions")
+            .unwrap();
+        let rows = query.query_map([], |row| row.get(0)).unwrap();
+        rows.map(Result::unwrap).collect()
+    };
     let traces = || {
         let files = ["data/kemd.db", "data/kemd.db-wal"]
             .map(|name| fs::read(kemd.path(name)).unwrap_or_default())

@@ -180,6 +180,31 @@ tests:
               summary: "a last reached the store 2m 0s ago."
               runbook: docs/monitoring.md#kemdstorestale
 
+  - name: the store fills its disk, and later loses commits
+    interval: 1m
+    input_series:
+      - series: kemd_store_full{job="kemd", instance="a"}
+        values: 0 0 1 0x3
+      - series: kemd_store_forks_total{job="kemd", instance="a"}
+        values: 0x4 1x2
+    alert_rule_test:
+      - {alertname: KemdStoreFull, eval_time: 1m, exp_alerts: []}
+      - alertname: KemdStoreFull
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {job: kemd, instance: a, severity: critical}
+            exp_annotations:
+              summary: "a cannot change keys: the store's disk is full."
+              runbook: docs/monitoring.md#kemdstorefull
+      - {alertname: KemdStoreForked, eval_time: 4m, exp_alerts: []}
+      - alertname: KemdStoreForked
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: kemd, severity: critical}
+            exp_annotations:
+              summary: "The store has lost commits, so a disabled version may be enabled again."
+              runbook: docs/monitoring.md#kemdstoreforked
+
   - name: a reset passes, a dead card does not
     interval: 1m
     input_series:

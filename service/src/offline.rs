@@ -62,16 +62,10 @@ impl Installation {
         let keyring = custody.keyring();
 
         let restore = async {
-            let mut writer = store
-                .write(&keyring.active().id().to_string(), "restore")
-                .await?;
-            ensure!(
-                writer.is_empty().await?,
-                "the store already holds keys; restore into an empty one"
-            );
+            let mut loader = store.load(&keyring.active().id().to_string()).await?;
             let summary =
-                read_backup(backup, recovery_key, keyring, Some(&mut writer), progress).await?;
-            writer.commit().await?;
+                read_backup(backup, recovery_key, keyring, Some(&mut loader), progress).await?;
+            loader.commit().await?;
             Ok(summary)
         };
         let summary = restore.await;

@@ -1,7 +1,6 @@
-use std::process::Command;
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
-
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
 use super::Kemd;
 
@@ -15,10 +14,7 @@ impl Kemd {
             std::process::id(),
             COUNT.fetch_add(1, Ordering::Relaxed)
         );
-        sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
-            .execute(&mut connect(&url).await)
-            .await
-            .unwrap();
+        psql(url.clone(), format!("CREATE DATABASE {name}")).await;
 
         let master_key = self.path(&format!("{name}.key"));
         let kemd = self
@@ -28,19 +24,19 @@ impl Kemd {
         kemd
     }
 
-    /// A connection to the store, behind the server's back.
-    pub async fn database(&self) -> AnyConnection {
-        let sqlite = format!("sqlite:{}", self.path("data/kemd.db").display());
-        connect(self.setting("store.url").unwrap_or(&sqlite)).await
+    /// A connection to the SQLite store, behind the server's back.
+    pub fn sqlite(&self) -> rusqlite::Connection {
+        let connection = rusqlite::Connection::open(self.path("data/kemd.db")).unwrap();
+        connection.busy_timeout(super::PATIENCE).unwrap();
+        connection
     }
 
-    pub async fn sql(&self, statement: &str) {
-        let mut connection = self.database().await;
-        sqlx::raw_sql(AssertSqlSafe(statement))
-            .execute(&mut connection)
-            .await
-            .unwrap();
-        connection.close().await.unwrap();
+    /// Runs statements on the store, whichever kind it is.
+    pub async fn sql(&self, script: &str) {
+        match self.setting("store.url") {
+            Some(url) => psql(url.into(), script.into()).await,
+            None => self.sqlite().execute_batch(script).unwrap(),
+        }
     }
 }
 
@@ -51,7 +47,20 @@ pub async fn pg_ctl(arguments: &str) {
     assert!(tokio::task::spawn_blocking(run).await.unwrap().success());
 }
 
-async fn connect(url: &str) -> AnyConnection {
-    sqlx::any::install_default_drivers();
-    AnyConnection::connect(url).await.unwrap()
+async fn psql(url: String, script: String) {
+    let run = move || {
+        let mut psql = Command::new("psql")
+            .args(["--no-psqlrc", "--set=ON_ERROR_STOP=1", &url])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        psql.stdin
+            .take()
+            .unwrap()
+            .write_all(script.as_bytes())
+            .unwrap();
+        psql.wait().unwrap()
+    };
+    assert!(tokio::task::spawn_blocking(run).await.unwrap().success());
 }

@@ -64,6 +64,20 @@ groups:
           summary: "{{ $labels.instance }} last reached the store {{ $value | humanizeDuration }} ago."
           runbook: docs/monitoring.md#kemdstorestale
 
+      - alert: KemdStoreFull
+        expr: kemd_store_full{job="kemd"} == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot change keys: the store's disk is full."
+          runbook: docs/monitoring.md#kemdstorefull
+
+      - alert: KemdStoreForked
+        expr: sum by (job) (increase(kemd_store_forks_total{job="kemd"}[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The store has lost commits, so a disabled version may be enabled again."
+          runbook: docs/monitoring.md#kemdstoreforked
+
       - alert: KemdDeviceDown
         expr: kemd_device_up{job="kemd"} == 0
         for: 2m

@@ -20,6 +20,9 @@ impl App {
             .store_age_seconds
             .set(self.keys.cache.age().as_secs_f64());
         metrics
+            .store_full
+            .set(self.keys.repository.is_full().into());
+        metrics
             .cache_bytes
             .set(self.keys.cache.memory_size() as i64);
         metrics.buffered_bytes.set(self.limits.memory_used() as i64);

@@ -12,7 +12,7 @@ use super::stored::Stored;
 use super::{BackupReader, Item};
 use crate::install::files;
 use crate::model::record::State;
-use crate::store::{Holdings, Writer};
+use crate::store::{Holdings, Loader};
 
 /// What a backup holds.
 #[derive(Clone, Debug)]
@@ -28,12 +28,12 @@ pub struct BackupSummary {
     pub warnings: Vec<String>,
 }
 
-/// Moves everything in a backup to the active key of `target` and, given a `writer`, stores it.
+/// Moves everything in a backup to the active key of `target` and, given a `loader`, stores it.
 pub(crate) async fn read_backup(
     backup: &Path,
     recovery_key: &Path,
     target: &Keyring,
-    mut writer: Option<&mut Writer<'_>>,
+    mut loader: Option<&mut Loader<'_>>,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<BackupSummary> {
     let in_file = |path: &Path| format!("cannot use {}", path.display());
@@ -51,50 +51,41 @@ pub(crate) async fn read_backup(
         warnings: Vec::new(),
     };
     while let Some(item) = reader.next().with_context(|| in_file(backup))? {
-        match (item, &mut writer) {
+        match (item, &mut loader) {
             (Item::Created(time), _) => {
                 summary.created += Duration::from_millis(time.0.unsigned_abs())
             }
             (Item::Warning(warning), _) => summary.warnings.push(warning),
-            (Item::Key(key), writer) => {
-                if let Some(writer) = writer {
-                    writer
-                        .put_key(&key.seal(&master_key), &[], key.record.next_rotation)
-                        .await?;
-                    writer
-                        .charge(
-                            &key.record.owner,
-                            Holdings {
-                                keys: 1,
-                                ..Holdings::default()
-                            },
-                            Holdings::UNLIMITED,
-                        )
-                        .await?;
+            (Item::Key(key), loader) => {
+                if let Some(loader) = loader {
+                    let row = key.seal(&master_key);
+                    loader.add_key(&row, key.record.next_rotation).await?;
+                    loader.charge(&key.record.owner, ONE_KEY);
                 }
                 owner = key.record.owner;
                 summary.keys += 1;
                 progress(summary.keys);
             }
-            (Item::Version(version, usage), writer) => {
-                let (name, row) = (
-                    version.record.name.as_str(),
-                    Stored(&reader.keyring).seal(&version, &master_key)?,
-                );
-                if let Some(writer) = writer {
-                    writer.put_version(name, &row, version.due()).await?;
-                    writer.add_usage(name, row.version, usage).await?;
-                    writer
-                        .charge(&owner, version.holdings(), Holdings::UNLIMITED)
-                        .await?;
+            (Item::Version(version, usage), loader) => {
+                let row = Stored(&reader.keyring).seal(&version, &master_key)?;
+                if let Some(loader) = loader {
+                    let name = version.record.name.as_str();
+                    loader.add_version(name, &row, version.due(), usage).await?;
+                    loader.charge(&owner, version.holdings());
                 }
                 summary.versions += u64::from(version.record.state != State::Destroyed);
             }
-            (Item::Event(name, event), Some(writer)) => {
-                writer.add_event(name.as_str(), &event).await?
+            (Item::Event(name, event), Some(loader)) => {
+                loader.add_event(name.as_str(), &event).await?
             }
             (Item::Event(..), None) => {}
         }
     }
     Ok(summary)
 }
+
+const ONE_KEY: Holdings = Holdings {
+    keys: 1,
+    versions: 0,
+    bytes: 0,
+};

@@ -3,73 +3,105 @@
 //! The store deals in opaque, authenticated records. Its other columns are only indexes into them,
 //! and nothing that matters to security is read from those.
 //!
-//! Every write first advances the revision in the head row. That orders all writes, so a replica
+//! Every write locks the head row and advances its revision. That orders all writes, so a replica
 //! learns what changed by asking for the keys whose revision is above the last one it saw.
 
-mod connect;
+mod database;
 mod follow;
+mod load;
 mod read;
 mod rows;
 mod schema;
+mod sightings;
+mod space;
 #[cfg(test)]
 mod tests;
+mod transaction;
 mod turns;
 mod write;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::AnyPool;
-
-pub(crate) use self::connect::Location;
+pub(crate) use self::database::Location;
+use self::database::{Dialect, Mode, Pool};
 pub(crate) use self::follow::{Changed, Progress};
+pub(crate) use self::load::Loader;
 pub(crate) use self::read::{Names, Reader};
 pub(crate) use self::rows::{Event, Head, Holdings, KeyRow, Signed, Usage, VersionRow, WrappedRow};
+use self::sightings::Sightings;
+use self::space::Space;
+use self::turns::Turns;
 pub(crate) use self::write::{Change, History, Writer};
-use crate::model::error::{Error, Reason, Result};
+use crate::install::settings;
+use crate::model::error::Result;
 
 pub(crate) struct Store {
-    location: Location,
-    pool: AnyPool,
-    timeout: Duration,
+    pool: Arc<Pool>,
     /// Writes queue for the head row anyway. Waiting here leaves the pool free for reads.
-    turns: turns::Turns,
-    seen: parking_lot::Mutex<i64>,
-    full: std::sync::atomic::AtomicBool,
+    turns: Turns,
+    sightings: Arc<Sightings>,
+    space: Space,
 }
 
 impl Store {
+    /// Opens the store, creating a SQLite file if there is none. The schema is not touched.
+    pub(crate) fn open(location: Location, settings: &settings::Store) -> anyhow::Result<Self> {
+        location.prepare()?;
+        Ok(Self::new(location, Mode::Write, settings))
+    }
+
+    /// Opens a store that exists, to look at it. Not even SQLite's log is folded in.
+    pub(crate) fn open_to_inspect(
+        location: Location,
+        settings: &settings::Store,
+    ) -> anyhow::Result<Self> {
+        let mode = if location.is_torn() {
+            Mode::Recover
+        } else {
+            Mode::Read
+        };
+        Ok(Self::new(location, mode, settings))
+    }
+
     pub(crate) fn kind(&self) -> &'static str {
-        match self.location {
-            Location::Sqlite(_) => "sqlite",
-            Location::Postgres(_) => "postgresql",
+        match self.pool.dialect() {
+            Dialect::Sqlite => "sqlite",
+            Dialect::Postgres => "postgresql",
         }
     }
 
     /// Whether a write has failed for lack of space, and none has succeeded since.
     pub(crate) fn is_full(&self) -> bool {
-        self.full.load(std::sync::atomic::Ordering::Relaxed)
+        self.space.is_full()
+    }
+
+    /// Empties SQLite's write-ahead log, which holds old copies of rows. Returns `false` if a
+    /// reader, such as a backup, is in the way.
+    pub(crate) async fn scrub(&self) -> Result<bool> {
+        if self.pool.dialect() != Dialect::Sqlite {
+            return Ok(true);
+        }
+        let _writing = self.turns.take("scrubbing").await;
+        let mut session = self.pool.urgent_session().await?;
+        // Waiting for readers would hold up every write.
+        session.patience.lock = Duration::from_millis(50);
+        let mut outcome = session
+            .one("PRAGMA wal_checkpoint(TRUNCATE)", Vec::new())
+            .await?;
+        Ok(outcome.integer()? == 0)
     }
 
     pub(crate) async fn close(&self) {
         self.pool.close().await;
     }
-}
 
-/// Runs one exchange with the database, for `timeout` at most.
-async fn within<T>(
-    timeout: Duration,
-    exchange: impl Future<Output = sqlx::Result<T>>,
-) -> Result<T> {
-    match tokio::time::timeout(timeout, exchange).await {
-        Ok(result) => result.map_err(unavailable),
-        Err(_) => Err(unavailable(format!(
-            "no answer within {}",
-            humantime::format_duration(timeout)
-        ))),
+    fn new(location: Location, mode: Mode, settings: &settings::Store) -> Self {
+        Self {
+            pool: Arc::new(Pool::new(location, mode, settings)),
+            turns: Turns::default(),
+            sightings: Arc::default(),
+            space: Space::default(),
+        }
     }
-}
-
-fn unavailable(cause: impl std::fmt::Display) -> Error {
-    let error = Reason::StoreUnavailable.because(format!("the key store failed: {cause}"));
-    error.retry_after(Duration::from_millis(500))
 }

@@ -1,24 +1,22 @@
 //! Queries.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, AnyPool, Row, Transaction, query};
-
-use super::{Event, Head, KeyRow, Location, Store, VersionRow, WrappedRow, rows, within};
+use super::Store;
+use super::database::{Access, Dialect, Outcome, Pool, Row, Session, Value, values};
+use super::rows::{self, Event, Head, KeyRow, VersionRow, WrappedRow};
+use super::sightings::{self, Position, Sightings};
 use crate::model::error::Result;
 use crate::model::time::Time;
 
-/// Reads the latest state, or one unchanging snapshot.
+/// Reads the latest state, or one unchanging snapshot. What `head`, `key` and `wrapped` give may be
+/// kept: the next poll reports it if that has changed or been undone.
 pub(crate) struct Reader {
-    source: Source,
-    timeout: Duration,
-}
-
-enum Source {
-    Latest(AnyPool),
-    Snapshot(Transaction<'static, Any>),
+    pool: Arc<Pool>,
+    snapshot: Option<Session>,
+    sightings: Arc<Sightings>,
+    /// So that a long snapshot does not take every poll back to its start.
+    noted: Option<Position>,
 }
 
 /// One name, or all that start alike.
@@ -31,81 +29,72 @@ pub(crate) enum Names<'a> {
 impl Store {
     pub(crate) fn read(&self) -> Reader {
         Reader {
-            source: Source::Latest(self.pool.clone()),
-            timeout: self.timeout,
+            pool: self.pool.clone(),
+            snapshot: None,
+            sightings: self.sightings.clone(),
+            noted: None,
         }
     }
 
     pub(crate) async fn snapshot(&self) -> Result<Reader> {
-        let begin = match self.location {
-            Location::Sqlite(_) => "BEGIN",
-            Location::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-        };
-        let transaction = within(self.timeout, self.pool.begin_with(begin)).await?;
+        let mut session = self.pool.session().await?;
+        session.begin(Access::Snapshot).await?;
+        sightings::current(&mut session).await?;
         Ok(Reader {
-            source: Source::Snapshot(transaction),
-            timeout: self.timeout,
+            snapshot: Some(session),
+            ..self.read()
         })
     }
 }
 
 impl Reader {
     pub(crate) async fn head(&mut self) -> Result<Head> {
-        let head = self.fetch(query(HEAD), rows::head).await?.pop();
-        head.ok_or_else(|| super::unavailable("its head row is missing"))
-    }
-
-    /// The names of up to `limit` keys written after `revision`.
-    pub(crate) async fn changed_since(&mut self, revision: i64, limit: u32) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM keys WHERE revision > $1 ORDER BY revision LIMIT $2";
-        self.fetch(query(sql).bind(revision).bind(i64::from(limit)), |row| {
-            row.try_get("name")
-        })
-        .await
+        Ok(self.sight(" FROM head", Vec::new()).await?.0)
     }
 
     pub(crate) async fn key(&mut self, name: &str) -> Result<Option<KeyRow>> {
-        let sql = "SELECT name, revision, master_key, record, tag FROM keys WHERE name = $1";
-        Ok(self.fetch(query(sql).bind(name), rows::key).await?.pop())
+        let sql = format!(", {} FROM head LEFT JOIN keys ON name = $1", rows::KEY);
+        let (_, mut row) = self.sight(&sql, values![name]).await?;
+        Ok((!row.is_at_null())
+            .then(|| rows::key(&mut row))
+            .transpose()?)
     }
 
-    /// Up to `limit` keys that start with `prefix` and come after `after`, by name.
-    pub(crate) async fn keys(
-        &mut self,
-        prefix: &str,
-        after: &str,
-        limit: u32,
-    ) -> Result<Vec<KeyRow>> {
-        // One range for the index. In a name, no character sorts before '!' or after '~'.
-        let (from, to) = (format!("{after}!").max(prefix.into()), format!("{prefix}~"));
-        let sql = "SELECT name, revision, master_key, record, tag FROM keys WHERE name >= $1 AND name < $2 ORDER BY name LIMIT $3";
-        self.fetch(
-            query(sql).bind(from).bind(to).bind(i64::from(limit)),
-            rows::key,
-        )
-        .await
+    pub(crate) async fn wrapped(&mut self, name: &str, version: u32) -> Result<Option<WrappedRow>> {
+        let sql = format!(
+            ", {} FROM head LEFT JOIN versions ON name = $1 AND version = $2",
+            rows::WRAPPED
+        );
+        let (_, mut row) = self.sight(&sql, values![name, version]).await?;
+        Ok((!row.is_at_null())
+            .then(|| rows::wrapped(&mut row))
+            .transpose()?)
     }
 
     /// Up to `limit` keys in `ranges` that come after `after`, by name. The ranges must be sorted,
-    /// and must not overlap.
+    /// and must not overlap. It is one query, which walks them in turn until it has enough.
     pub(crate) async fn keys_matching(
         &mut self,
         ranges: &[Names<'_>],
         after: &str,
         limit: u32,
     ) -> Result<Vec<KeyRow>> {
-        let mut rows = Vec::new();
-        for range in ranges {
-            match *range {
-                _ if rows.len() >= limit as usize => break,
-                Names::Exact(name) if name > after => rows.extend(self.key(name).await?),
-                Names::Exact(_) => {}
-                Names::Prefix(prefix) => {
-                    rows.extend(self.keys(prefix, after, limit - rows.len() as u32).await?)
-                }
-            }
-        }
-        Ok(rows)
+        let bounds: Vec<_> = ranges
+            .iter()
+            .filter_map(|range| range.bounds(after))
+            .collect();
+        let (key, within) = (rows::KEY, "name >= value ->> 0 AND name < value ->> 1");
+        let sql = match self.pool.dialect() {
+            // CROSS JOIN fixes the order of the loops. With ORDER BY, SQLite would read every match.
+            Dialect::Sqlite => format!("SELECT {key} FROM json_each($1) CROSS JOIN keys ON {within} LIMIT $2"),
+            Dialect::Postgres => format!(
+                "SELECT found.* FROM json_array_elements($1::json) WITH ORDINALITY AS ranges (value, place),
+                     LATERAL (SELECT {key} FROM keys WHERE {within} ORDER BY name LIMIT $2) AS found
+                 ORDER BY place, name LIMIT $2"
+            ),
+        };
+        let bounds = serde_json::json!(bounds).to_string();
+        self.fetch(&sql, values![&bounds, limit], rows::key).await
     }
 
     /// The names after `after` of up to `limit` keys that are due later than `time`, by name.
@@ -117,18 +106,13 @@ impl Reader {
     ) -> Result<Vec<String>> {
         let sql =
             "SELECT name FROM keys WHERE due > 0 AND due > $1 AND name > $2 ORDER BY name LIMIT $3";
-        self.fetch(
-            query(sql).bind(time.0).bind(after).bind(i64::from(limit)),
-            |row| row.try_get("name"),
-        )
-        .await
+        self.fetch(sql, values![time.0, after, limit], Row::text)
+            .await
     }
 
     pub(crate) async fn key_count(&mut self) -> Result<u64> {
-        let count = self.fetch(query("SELECT COUNT(*) AS total FROM keys"), |row| {
-            rows::count(row, "total")
-        });
-        Ok(count.await?.into_iter().sum())
+        let counts = self.fetch("SELECT COUNT(*) FROM keys", Vec::new(), rows::count);
+        Ok(counts.await?.into_iter().sum())
     }
 
     /// Up to `limit` versions after `after`, without their key pairs.
@@ -138,28 +122,13 @@ impl Reader {
         after: u32,
         limit: u32,
     ) -> Result<Vec<VersionRow>> {
-        let sql = "SELECT version, master_key, record, tag, COALESCE(use_count, 0) AS use_count, COALESCE(last_use, 0) AS last_use
-                   FROM versions LEFT JOIN uses USING (name, version)
-                   WHERE name = $1 AND version > $2 ORDER BY version LIMIT $3";
-        self.fetch(
-            query(sql)
-                .bind(name)
-                .bind(i64::from(after))
-                .bind(i64::from(limit)),
-            rows::version,
-        )
-        .await
-    }
-
-    pub(crate) async fn wrapped(&mut self, name: &str, version: u32) -> Result<Option<WrappedRow>> {
-        let sql = "SELECT version, master_key, record, tag, public_key, wrapped_key FROM versions WHERE name = $1 AND version = $2";
-        Ok(self
-            .fetch(
-                query(sql).bind(name).bind(i64::from(version)),
-                rows::wrapped,
-            )
-            .await?
-            .pop())
+        let sql = format!(
+            "SELECT {} FROM versions LEFT JOIN uses USING (name, version)
+             WHERE name = $1 AND version > $2 ORDER BY version LIMIT $3",
+            rows::VERSION
+        );
+        self.fetch(&sql, values![name, after, limit], rows::version)
+            .await
     }
 
     /// Up to `limit` events after the revision `after`, each with its revision.
@@ -169,13 +138,12 @@ impl Reader {
         after: i64,
         limit: u32,
     ) -> Result<Vec<(i64, Event)>> {
-        let sql =
-            "SELECT * FROM events WHERE name = $1 AND revision > $2 ORDER BY revision LIMIT $3";
-        self.fetch(
-            query(sql).bind(name).bind(after).bind(i64::from(limit)),
-            rows::event,
-        )
-        .await
+        let sql = format!(
+            "SELECT {} FROM events WHERE name = $1 AND revision > $2 ORDER BY revision LIMIT $3",
+            rows::EVENT
+        );
+        self.fetch(&sql, values![name, after, limit], rows::event)
+            .await
     }
 
     pub(crate) async fn event_of_request(
@@ -183,12 +151,14 @@ impl Reader {
         name: &str,
         request_id: &str,
     ) -> Result<Option<Event>> {
-        let sql =
-            "SELECT * FROM events WHERE name = $1 AND request_id = $2 AND request_id <> '' LIMIT 1";
-        let events = self
-            .fetch(query(sql).bind(name).bind(request_id), rows::event)
+        let sql = format!(
+            "SELECT {} FROM events WHERE name = $1 AND request_id = $2 AND request_id <> '' LIMIT 1",
+            rows::EVENT
+        );
+        let mut events = self
+            .fetch(&sql, values![name, request_id], rows::event)
             .await?;
-        Ok(events.into_iter().next().map(|(_, event)| event))
+        Ok(events.pop().map(|(_, event)| event))
     }
 
     /// Up to `limit` keys (as version 0) and versions whose time has come, the longest waiting first.
@@ -197,25 +167,22 @@ impl Reader {
             "SELECT due, name, CAST(0 AS BIGINT) AS version FROM keys WHERE due > 0 AND due <= $1
                    UNION ALL SELECT due, name, version FROM versions WHERE due > 0 AND due <= $1
                    ORDER BY due LIMIT $2";
-        let task = |row: &AnyRow| {
+        let task = |row: &mut Row| {
             Ok((
-                Time(row.try_get("due")?),
-                row.try_get("name")?,
+                Time(row.integer()?),
+                row.text()?,
                 rows::version_number(row)?,
             ))
         };
-        self.fetch(query(sql).bind(now.0).bind(i64::from(limit)), task)
-            .await
+        self.fetch(sql, values![now.0, limit], task).await
     }
 
     /// How many keys and versions each master key protects; an id can come twice.
     pub(crate) async fn records_by_master_key(&mut self) -> Result<Vec<(String, u64)>> {
-        let sql = "SELECT master_key, COUNT(*) AS total FROM keys GROUP BY master_key
-                   UNION ALL SELECT master_key, COUNT(*) AS total FROM versions GROUP BY master_key";
-        self.fetch(query(sql), |row| {
-            Ok((row.try_get("master_key")?, rows::count(row, "total")?))
-        })
-        .await
+        let sql = "SELECT master_key, COUNT(*) FROM keys GROUP BY master_key
+                   UNION ALL SELECT master_key, COUNT(*) FROM versions GROUP BY master_key";
+        self.fetch(sql, Vec::new(), |row| Ok((row.text()?, rows::count(row)?)))
+            .await
     }
 
     /// Up to `limit` versions after `after` that are, or whose key is, under another master key.
@@ -231,34 +198,49 @@ impl Reader {
                    UNION ALL SELECT name, CAST(1 AS BIGINT) FROM keys k WHERE name > $2 AND master_key <> $1
                        AND NOT EXISTS (SELECT 1 FROM versions v WHERE v.name = k.name)
                    ORDER BY name, version LIMIT $4";
-        let query = query(sql)
-            .bind(master_key)
-            .bind(after.0)
-            .bind(i64::from(after.1))
-            .bind(i64::from(limit));
-        self.fetch(query, |row| {
-            Ok((row.try_get("name")?, rows::version_number(row)?))
-        })
-        .await
+        let version = |row: &mut Row| Ok((row.text()?, rows::version_number(row)?));
+        self.fetch(sql, values![master_key, after.0, after.1, limit], version)
+            .await
+    }
+
+    /// Selects the store's position and then `rest`, in one statement, so that they belong together.
+    async fn sight(&mut self, rest: &str, values: Vec<Value>) -> Outcome<(Head, Row)> {
+        let sql = format!("SELECT {}{rest}", sightings::columns(self.pool.dialect()));
+        let session = match &mut self.snapshot {
+            Some(session) => session,
+            None => &mut self.pool.session().await?,
+        };
+        let mut row = session.one(&sql, values).await?;
+        let (head, position) = sightings::locate(session, &mut row)?;
+        if self.noted.replace(position) != Some(position) || self.snapshot.is_none() {
+            self.sightings.note(position);
+        }
+        Ok((head, row))
     }
 
     async fn fetch<T>(
         &mut self,
-        query: Query<'_, Any, AnyArguments>,
-        decode: impl Fn(&AnyRow) -> sqlx::Result<T>,
+        sql: &str,
+        values: Vec<Value>,
+        decode: impl Fn(&mut Row) -> Outcome<T>,
     ) -> Result<Vec<T>> {
-        let fetch = async {
-            match &mut self.source {
-                Source::Latest(pool) => query.fetch_all(&*pool).await,
-                Source::Snapshot(transaction) => query.fetch_all(&mut **transaction).await,
-            }
+        let mut rows = match &mut self.snapshot {
+            Some(session) => session.query(sql, values).await?,
+            None => self.pool.session().await?.query(sql, values).await?,
         };
-        let rows = within(self.timeout, fetch).await?;
-        rows.iter()
-            .map(decode)
-            .collect::<sqlx::Result<_>>()
-            .map_err(super::unavailable)
+        Ok(rows.iter_mut().map(decode).collect::<Outcome<_>>()?)
     }
 }
 
-pub(super) const HEAD: &str = "SELECT schema_version, revision, master_key FROM head";
+impl Names<'_> {
+    /// The first name that is in the range and after `after`, and the first that is beyond it.
+    fn bounds(self, after: &str) -> Option<[String; 2]> {
+        // In a name, no character sorts before '!' or after '~'.
+        let (from, to) = match self {
+            Self::Exact(name) => (name, format!("{name}!")),
+            Self::Prefix(prefix) => (prefix, format!("{prefix}~")),
+        };
+        let from = format!("{after}!").max(from.into());
+        (from < to).then_some([from, to])
+    }
+}

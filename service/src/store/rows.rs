@@ -1,9 +1,8 @@
 //! What goes into the store and comes out of it.
 
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
-use sqlx::any::AnyRow;
 
+use super::database::{Kind, Outcome, Row, Value, values};
 use crate::model::time::Time;
 
 /// The state of the store as a whole.
@@ -77,6 +76,7 @@ pub(crate) struct Holdings {
     pub(crate) bytes: i64,
 }
 
+#[cfg(test)]
 impl Holdings {
     pub(crate) const UNLIMITED: Self = Self {
         keys: i64::MAX,
@@ -85,72 +85,162 @@ impl Holdings {
     };
 }
 
-pub(super) fn head(row: &AnyRow) -> sqlx::Result<Head> {
-    let schema_version: i64 = row.try_get("schema_version")?;
-    super::schema::refuse_newer(schema_version)?;
+/// The schema version that this release reads and writes.
+pub(super) const SCHEMA_VERSION: i64 = 1;
+
+pub(super) const HEAD: &str = "schema_version, head.revision, head.master_key";
+
+pub(super) fn head(row: &mut Row) -> Outcome<Head> {
+    let version = row.integer()?;
+    if version > SCHEMA_VERSION {
+        return Err(Kind::Other.because(format!(
+            "its schema is version {version}, and this release knows only up to {SCHEMA_VERSION}; upgrade kemd"
+        )));
+    }
     Ok(Head {
-        revision: row.try_get("revision")?,
-        master_key: row.try_get("master_key")?,
+        revision: row.integer()?,
+        master_key: row.text()?,
     })
 }
 
-pub(super) fn key(row: &AnyRow) -> sqlx::Result<KeyRow> {
+pub(super) const KEY: &str = "name, keys.revision, keys.master_key, record, tag";
+
+pub(super) fn key(row: &mut Row) -> Outcome<KeyRow> {
     Ok(KeyRow {
-        name: row.try_get("name")?,
-        revision: row.try_get("revision")?,
-        master_key: row.try_get("master_key")?,
+        name: row.text()?,
+        revision: row.integer()?,
+        master_key: row.text()?,
         signed: signed(row)?,
     })
 }
 
-pub(super) fn version(row: &AnyRow) -> sqlx::Result<VersionRow> {
-    let last = row.try_get("last_use")?;
-    let usage = Usage {
-        count: count(row, "use_count")?,
-        last: (last > 0).then_some(Time::clamped(last)),
-    };
+pub(super) const VERSION: &str =
+    "version, master_key, record, tag, COALESCE(use_count, 0), COALESCE(last_use, 0)";
+
+pub(super) fn version(row: &mut Row) -> Outcome<VersionRow> {
     Ok(VersionRow {
         version: version_number(row)?,
-        master_key: row.try_get("master_key")?,
+        master_key: row.text()?,
         signed: signed(row)?,
-        usage,
+        usage: Usage {
+            count: count(row)?,
+            last: Some(row.integer()?)
+                .filter(|last| *last > 0)
+                .map(Time::clamped),
+        },
     })
 }
 
-pub(super) fn wrapped(row: &AnyRow) -> sqlx::Result<WrappedRow> {
+pub(super) const WRAPPED: &str =
+    "version, versions.master_key, record, tag, public_key, wrapped_key";
+
+pub(super) fn wrapped(row: &mut Row) -> Outcome<WrappedRow> {
     Ok(WrappedRow {
         version: version_number(row)?,
-        master_key: row.try_get("master_key")?,
+        master_key: row.text()?,
         signed: signed(row)?,
-        public_key: row.try_get("public_key")?,
-        blob: row.try_get("wrapped_key")?,
+        public_key: row.blob()?,
+        blob: row.blob()?,
     })
 }
 
-pub(super) fn event(row: &AnyRow) -> sqlx::Result<(i64, Event)> {
+pub(super) const EVENT: &str = "revision, time, actor, action, version, request_id, detail";
+
+pub(super) fn event(row: &mut Row) -> Outcome<(i64, Event)> {
+    let revision = row.integer()?;
     let event = Event {
-        time: Time::clamped(row.try_get("time")?),
-        actor: row.try_get("actor")?,
-        action: row.try_get("action")?,
+        time: Time::clamped(row.integer()?),
+        actor: row.text()?,
+        action: row.text()?,
         version: version_number(row)?,
-        request_id: row.try_get("request_id")?,
-        detail: row.try_get("detail")?,
+        request_id: row.text()?,
+        detail: row.text()?,
     };
-    Ok((row.try_get("revision")?, event))
+    Ok((revision, event))
 }
 
-pub(super) fn version_number(row: &AnyRow) -> sqlx::Result<u32> {
+pub(super) fn version_number(row: &mut Row) -> Outcome<u32> {
     // A number out of range matches no record, which is then reported as damaged.
-    Ok(row.try_get::<i64, _>("version")?.try_into().unwrap_or(0))
+    Ok(row.integer()?.try_into().unwrap_or(0))
 }
 
-pub(super) fn count(row: &AnyRow, column: &str) -> sqlx::Result<u64> {
-    Ok(row.try_get::<i64, _>(column)?.try_into().unwrap_or(0))
+pub(super) fn count(row: &mut Row) -> Outcome<u64> {
+    Ok(row.integer()?.try_into().unwrap_or(0))
 }
 
-fn signed(row: &AnyRow) -> sqlx::Result<Signed> {
+fn signed(row: &mut Row) -> Outcome<Signed> {
     Ok(Signed {
-        record: row.try_get("record")?,
-        tag: row.try_get("tag")?,
+        record: row.blob()?,
+        tag: row.blob()?,
     })
+}
+
+pub(super) const INTO_KEYS: &str = "keys (name, revision, master_key, due, record, tag)";
+
+pub(super) fn key_values(key: &KeyRow, head: &Head, due: Option<Time>) -> Vec<Value> {
+    let Signed { record, tag } = &key.signed;
+    values![
+        &key.name,
+        head.revision,
+        &head.master_key,
+        millis(due),
+        record,
+        tag
+    ]
+}
+
+pub(super) const INTO_VERSIONS: &str =
+    "versions (name, version, master_key, due, record, tag, public_key, wrapped_key)";
+
+pub(super) fn version_values(
+    name: &str,
+    row: &WrappedRow,
+    head: &Head,
+    due: Option<Time>,
+) -> Vec<Value> {
+    let Signed { record, tag } = &row.signed;
+    values![
+        name,
+        row.version,
+        &head.master_key,
+        millis(due),
+        record,
+        tag,
+        &row.public_key,
+        &row.blob
+    ]
+}
+
+pub(super) const INTO_EVENTS: &str =
+    "events (name, revision, time, actor, action, version, request_id, detail)";
+
+pub(super) fn event_values(name: &str, revision: i64, event: &Event) -> Vec<Value> {
+    let Event {
+        time,
+        actor,
+        action,
+        version,
+        request_id,
+        detail,
+    } = event;
+    values![
+        name, revision, time.0, actor, action, *version, request_id, detail
+    ]
+}
+
+pub(super) const INTO_USES: &str = "uses (name, version, use_count, last_use)";
+
+pub(super) fn usage_values(name: &str, version: u32, usage: Usage) -> Vec<Value> {
+    let count = i64::try_from(usage.count).unwrap_or(i64::MAX);
+    values![name, version, count, millis(usage.last)]
+}
+
+pub(super) const ADD_HOLDINGS: &str =
+    "INSERT INTO owners (owner, key_count, version_count, byte_count) VALUES ($1, $2, $3, $4)
+     ON CONFLICT (owner) DO UPDATE SET key_count = owners.key_count + $2,
+         version_count = owners.version_count + $3, byte_count = owners.byte_count + $4
+     RETURNING key_count, version_count, byte_count";
+
+fn millis(time: Option<Time>) -> i64 {
+    time.map_or(0, |time| time.0)
 }

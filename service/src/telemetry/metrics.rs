@@ -59,6 +59,7 @@ metrics! {
     device_resets: ByDevice<Counter>, "Resets of the device";
     store_age_seconds: Seconds, "Time since the cached keys were last known to be current";
     store_forks: Counter, "Times that the store's history was not the one that this replica had seen";
+    store_full: Gauge, "Whether changes to keys fail because the store's disk is full";
     cache_bytes: Gauge, "Memory that the cached keys take";
     schedule_overdue_seconds: Seconds, "How late the most overdue scheduled rotation or destruction is";
     clock_jump_seconds: Seconds, "How far the wall clock has jumped since start-up; negative for backwards";

@@ -51,6 +51,10 @@ impl Repository {
         self.store.kind()
     }
 
+    pub(crate) fn is_full(&self) -> bool {
+        self.store.is_full()
+    }
+
     pub(crate) fn latest(&self) -> View {
         View {
             reader: self.store.read(),

@@ -19,7 +19,7 @@ CREATE INDEX keys_by_revision ON keys (revision);
 CREATE INDEX keys_by_master_key ON keys (master_key);
 CREATE INDEX keys_by_due ON keys (due) WHERE due > 0;
 
--- wrapped_key must stay last: see the page size in connect.rs.
+-- wrapped_key must stay last: see the page size in database/sqlite.rs.
 CREATE TABLE versions (
     name TEXT NOT NULL,
     version INTEGER NOT NULL,
