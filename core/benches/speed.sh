@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the kernel speed table. Arguments go to the benchmark: [--seconds N] [ALGORITHM...]
+# Prints the kernel speed tables. Arguments go to the benchmark: [--seconds N] [--portable] [ALGORITHM...]
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

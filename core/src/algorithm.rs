@@ -21,7 +21,7 @@ impl Algorithm {
 
     /// The length of the expanded private key of FIPS 203, for ML-KEM only.
     pub fn expanded_key_len(self) -> Option<usize> {
-        self.entry().kem.expanded_len()
+        self.kem(Backend::PORTABLE).expanded_len()
     }
 
     /// About how long one decapsulation takes in a batch, in nanoseconds, for scheduling. It is no

@@ -1,26 +1,36 @@
 use std::fmt;
 
-use kemd_avx2::Avx2;
+use kemd_avx2::Simd;
 
-/// The kernels a key computes with. Both back ends give the same bytes, in constant time.
+/// The kernels a key computes with. All back ends give the same bytes, in constant time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Backend(pub(crate) Option<Avx2>);
+pub struct Backend(pub(crate) Option<Simd>);
 
 impl Backend {
-    /// Plain Rust, for any processor.
+    /// For any processor: plain Rust, and NEON for ML-KEM on aarch64.
     pub const PORTABLE: Self = Self(None);
 
     /// The fastest back end this processor runs.
     pub fn detect() -> Self {
-        Self(Avx2::detect())
+        Self(Simd::avx512().or_else(Simd::avx2))
     }
 
-    /// `"avx2"` or `"portable"`.
+    /// Every back end this processor runs, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let vector = [Simd::avx512(), Simd::avx2()].into_iter().flatten();
+        vector.map(Some).chain([None]).map(Self)
+    }
+
+    /// The source of the AVX-512 back end on pairs of AVX2 registers, for checks.
+    #[cfg(feature = "simulated-avx512")]
+    #[doc(hidden)]
+    pub fn simulated_avx512() -> Option<Self> {
+        Simd::simulated_avx512().map(Some).map(Self)
+    }
+
+    /// `"avx512"`, `"avx2"` or `"portable"`.
     pub fn name(self) -> &'static str {
-        match self.0 {
-            Some(_) => "avx2",
-            None => "portable",
-        }
+        self.0.map_or("portable", Simd::name)
     }
 }
 

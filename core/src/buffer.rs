@@ -19,16 +19,20 @@ impl<T: Pod> Buffer<T> {
     pub(crate) fn new(len: usize) -> Self {
         let size = len * size_of::<T>();
         let words = size.div_ceil(8).max(1);
-        let storage = with_spares(words, ArrayVec::pop)
-            .flatten()
-            .unwrap_or_else(|| {
-                let words = if words <= LARGEST_SPARE {
-                    words.next_power_of_two()
-                } else {
-                    words
-                };
-                vec![0; words + SLACK].into()
-            });
+        let storage = match with_spares(words, ArrayVec::pop) {
+            Some(spare) => spare.unwrap_or_else(|| allocate(words.next_power_of_two())),
+            None => allocate(words),
+        };
+        Self::within(storage, size)
+    }
+
+    /// For part of a key, which lives too long to be worth rounding up to a size that is reused.
+    pub(crate) fn lasting(len: usize) -> Self {
+        let size = len * size_of::<T>();
+        Self::within(allocate(size.div_ceil(8)), size)
+    }
+
+    fn within(storage: Box<[u64]>, size: usize) -> Self {
         let start = storage.as_ptr().addr().wrapping_neg() % (8 * SLACK);
         Self {
             storage,
@@ -78,8 +82,15 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         wipe(self.bytes_mut());
         let storage = std::mem::take(&mut self.storage);
-        with_spares(storage.len() - SLACK, |spares| spares.try_push(storage));
+        let words = storage.len() - SLACK;
+        if words.is_power_of_two() {
+            with_spares(words, |spares| spares.try_push(storage));
+        }
     }
+}
+
+fn allocate(words: usize) -> Box<[u64]> {
+    vec![0; words + SLACK].into()
 }
 
 type Spares = ArrayVec<Box<[u64]>, 6>;
@@ -103,14 +114,23 @@ pub(crate) struct Rows<T = u8> {
     values: Buffer<T>,
     count: usize,
     width: usize,
+    /// From the start of one row to the next.
+    stride: usize,
 }
 
 impl<T: Pod> Rows<T> {
     pub(crate) fn new(count: usize, width: usize) -> Self {
+        Self::with_margin(count, width, 0)
+    }
+
+    /// Leaves `margin` values after each row, which only the flat view shows.
+    pub(crate) fn with_margin(count: usize, width: usize, margin: usize) -> Self {
+        let stride = width + margin;
         Self {
-            values: Buffer::new(count * width),
+            values: Buffer::new(count * stride),
             count,
             width,
+            stride,
         }
     }
 
@@ -134,6 +154,19 @@ impl<T: Pod> Rows<T> {
         self.count
     }
 
+    pub(crate) fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// Some of the rows, end to end.
+    pub(crate) fn span(&self, rows: Range<usize>) -> &[T] {
+        &self.values[rows.start * self.stride..rows.end * self.stride]
+    }
+
+    pub(crate) fn span_mut(&mut self, rows: Range<usize>) -> &mut [T] {
+        &mut self.values[rows.start * self.stride..rows.end * self.stride]
+    }
+
     pub(crate) fn flat(&self) -> &[T] {
         &self.values
     }
@@ -147,13 +180,13 @@ impl<T: Pod> Index<usize> for Rows<T> {
     type Output = [T];
 
     fn index(&self, row: usize) -> &[T] {
-        &self.values[row * self.width..][..self.width]
+        &self.values[row * self.stride..][..self.width]
     }
 }
 
 impl<T: Pod> IndexMut<usize> for Rows<T> {
     fn index_mut(&mut self, row: usize) -> &mut [T] {
-        &mut self.values[row * self.width..][..self.width]
+        &mut self.values[row * self.stride..][..self.width]
     }
 }
 

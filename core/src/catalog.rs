@@ -2,20 +2,22 @@
 
 use crate::kem::AnyKem;
 use crate::schemes::{lac, lizard, lizarmong, ml_kem, tiger, x_wing};
-use crate::{AlgorithmInfo, Status};
+use crate::{AlgorithmInfo, Backend, Status};
 
 pub(crate) struct Entry {
     pub(crate) name: &'static str,
     /// The papers' spellings, where they differ by more than case and punctuation.
     pub(crate) aliases: &'static [&'static str],
-    pub(crate) kem: &'static dyn AnyKem,
+    kem: &'static dyn AnyKem,
+    /// Another implementation, if the first has only vector kernels.
+    portable: &'static [&'static dyn AnyKem],
     pub(crate) info: AlgorithmInfo,
 }
 
 macro_rules! catalog {
     ($(
         $(#[$attribute:meta])*
-        $variant:ident = $name:literal $aliases:tt by $kem:path, $status:ident, category $category:literal,
+        $variant:ident = $name:literal $aliases:tt by $kem:path $(| $portable:path)?, $status:ident, category $category:literal,
         public $public:literal, private $private:literal, ciphertext $ciphertext:literal,
         secret $secret:literal, cost $cost:literal,
         failure $claimed:literal recomputed $recomputed:expr, $attacks:ident, $compatibility:ident;
@@ -34,12 +36,21 @@ macro_rules! catalog {
             pub(crate) fn entry(self) -> &'static Entry {
                 &ENTRIES[self as usize]
             }
+
+            /// The scheme that prepares keys for this back end, and must get them back.
+            pub(crate) fn kem(self, backend: Backend) -> &'static dyn AnyKem {
+                match (backend, self.entry().portable) {
+                    (Backend::PORTABLE, &[portable]) => portable,
+                    _ => self.entry().kem,
+                }
+            }
         }
 
         static ENTRIES: [Entry; Algorithm::ALL.len()] = [$(Entry {
             name: $name,
             aliases: &$aliases,
             kem: &$kem,
+            portable: &[$(&$portable)?],
             info: AlgorithmInfo {
                 status: Status::$status,
                 public_key_len: $public,
@@ -58,17 +69,17 @@ macro_rules! catalog {
 }
 
 catalog! {
-    MlKem512 = "ml-kem-512" [] by ml_kem::ML_KEM_512, Standard, category 1,
+    MlKem512 = "ml-kem-512" [] by ml_kem::ML_KEM_512 | ml_kem::portable::ML_KEM_512, Standard, category 1,
         public 800, private 64, ciphertext 768, secret 32, cost 10,
         failure -138.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
     #[default]
-    MlKem768 = "ml-kem-768" [] by ml_kem::ML_KEM_768, Standard, category 3,
+    MlKem768 = "ml-kem-768" [] by ml_kem::ML_KEM_768 | ml_kem::portable::ML_KEM_768, Standard, category 3,
         public 1184, private 64, ciphertext 1088, secret 32, cost 12,
         failure -164.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
-    MlKem1024 = "ml-kem-1024" [] by ml_kem::ML_KEM_1024, Standard, category 5,
+    MlKem1024 = "ml-kem-1024" [] by ml_kem::ML_KEM_1024 | ml_kem::portable::ML_KEM_1024, Standard, category 5,
         public 1568, private 64, ciphertext 1568, secret 32, cost 17,
         failure -174.8 recomputed None, NO_KNOWN_ATTACK, FIPS_203;
-    XWing = "x-wing" ["MLKEM768-X25519"] by x_wing::XWing, Draft, category 3,
+    XWing = "x-wing" ["MLKEM768-X25519"] by x_wing::X_WING | x_wing::PORTABLE, Draft, category 3,
         public 1216, private 32, ciphertext 1120, secret 32, cost 70,
         failure -164.8 recomputed None, NO_KNOWN_ATTACK, X_WING_DRAFT;
     RLizardCat1 = "rlizard-cat1" ["RING_CATEGORY1"] by lizard::ring::CAT1, Research, category 1,

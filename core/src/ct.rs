@@ -1,4 +1,4 @@
-//! Constant-time comparison and selection, and the one door from secret to public.
+//! Constant-time comparison and selection, and the doors from secret to public.
 
 use std::hint::black_box;
 use std::ops::{BitAnd, BitAndAssign, BitOr, Not};
@@ -109,6 +109,11 @@ impl BitOr for Mask {
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+}
+
+/// Makes bytes that derive from a secret public. Every caller says why that is harmless.
+pub(crate) fn declassify(bytes: &mut [u8]) {
+    kemd_avx2::valgrind::mark_public(bytes);
 }
 
 /// The Fujisaki-Okamoto step: wherever re-encryption did not give back the ciphertext received,

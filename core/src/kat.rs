@@ -4,7 +4,9 @@ mod pinned;
 
 use sha2::{Digest, Sha256};
 
+use crate::kem::GROUP;
 use crate::kernels::aes;
+use crate::random::Replay;
 use crate::{Algorithm, Backend, DecapsulationKey, Error, Random};
 
 /// One case of a NIST known-answer file. Its keys are public knowledge: never use them.
@@ -35,7 +37,7 @@ pub fn cases(algorithm: Algorithm, backend: Backend) -> impl Iterator<Item = Res
             .unwrap_or_else(|| key.to_bytes())
             .to_vec();
         let pk = key.public_key().to_vec();
-        if algorithm.entry().kem.appends_public_key() {
+        if algorithm.kem(backend).appends_public_key() {
             sk.truncate(sk.len() - pk.len());
         }
         Ok(Case {
@@ -49,22 +51,37 @@ pub fn cases(algorithm: Algorithm, backend: Backend) -> impl Iterator<Item = Res
     })
 }
 
-/// Runs key generation, encapsulation, decapsulation and a rejection against a pinned answer.
+/// Runs key generation, encapsulation, decapsulation and a rejection against a pinned answer, and
+/// then the last two again in a batch.
 pub fn self_test(algorithm: Algorithm, backend: Backend) -> Result<(), Error> {
     let pinned = pinned::answer(algorithm);
-    let (key, mut ciphertext, secret) = match pinned.coins {
+    let (key, ciphertext, secret) = match pinned.coins {
         Some(coins) => round_trip(algorithm, backend, &mut Replay(coins))?,
         None => {
             let seed = seeds().next().expect("the seeds never end");
             round_trip(algorithm, backend, &mut NistRandom::new(&seed))?
         }
     };
-    let digest = Sha256::new().chain_update(&ciphertext).chain_update(secret);
-    ciphertext[0] ^= pinned.damage;
-    let digest = digest
-        .chain_update(key.decapsulate(&ciphertext)?)
-        .finalize();
-    (digest[..] == pinned.digest)
+    let mut damaged = ciphertext.clone();
+    damaged[0] ^= pinned.damage;
+    let rejection = key.decapsulate(&damaged)?;
+    let digest = Sha256::digest([&ciphertext, &secret, rejection.as_bytes()].concat());
+
+    // A whole group takes the widest kernels, and three more the narrow ones.
+    let size = if backend == Backend::PORTABLE {
+        2
+    } else {
+        GROUP + 3
+    };
+    let batch = key.decapsulate_batch(&[&ciphertext[..], &damaged].repeat(size)[..size]);
+    let expected = [&secret, rejection.as_bytes()].into_iter().cycle();
+    let batch_agrees = (batch.iter().zip(expected)).all(|(result, expected)| {
+        result
+            .as_ref()
+            .is_ok_and(|secret| secret.as_bytes() == expected)
+    });
+
+    (digest[..] == pinned.digest && batch_agrees)
         .then_some(())
         .ok_or(Error::SelfTest(algorithm))
 }
@@ -134,14 +151,4 @@ fn round_trip(
         return Err(Error::SelfTest(algorithm));
     }
     Ok((key, ciphertext, sent.as_bytes().to_vec()))
-}
-
-struct Replay(&'static [u8]);
-
-impl Random for Replay {
-    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
-        let bytes = self.0.split_off(..out.len());
-        out.copy_from_slice(bytes.ok_or_else(|| Error::Random("the vector ran out".into()))?);
-        Ok(())
-    }
 }

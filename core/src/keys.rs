@@ -24,7 +24,7 @@ impl DecapsulationKey {
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Self, Error> {
-        let stored = algorithm.entry().kem.generate(backend, random)?;
+        let stored = algorithm.kem(backend).generate(backend, random)?;
         Self::prepare(algorithm, backend, stored)
     }
 
@@ -48,7 +48,7 @@ impl DecapsulationKey {
 
     /// The expanded key of FIPS 203, for ML-KEM only.
     pub fn expanded_bytes(&self) -> Option<Zeroizing<Vec<u8>>> {
-        self.algorithm.entry().kem.expand(&*self.prepared)
+        self.algorithm.kem(self.backend).expand(&*self.prepared)
     }
 
     /// The algorithm of this key.
@@ -76,7 +76,7 @@ impl DecapsulationKey {
     /// in the same time, so callers must authenticate whatever they protect with it.
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.algorithm.check_ciphertext(ciphertext)?;
-        let kem = self.algorithm.entry().kem;
+        let kem = self.algorithm.kem(self.backend);
         Ok(SharedSecret::new(
             &kem.decapsulate(self.backend, &[&*self.prepared], &[ciphertext])[0],
         ))
@@ -105,7 +105,7 @@ impl DecapsulationKey {
         &self,
         random: &mut dyn Random,
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
-        let kem = self.algorithm.entry().kem;
+        let kem = self.algorithm.kem(self.backend);
         kem.encapsulate(
             self.backend,
             &*kem.load_public(self.backend, self.public_key())?,
@@ -119,7 +119,7 @@ impl DecapsulationKey {
         stored: Zeroizing<Vec<u8>>,
     ) -> Result<Self, Error> {
         let (prepared, derived_public_key) =
-            algorithm.entry().kem.load_private(backend, &stored)?;
+            algorithm.kem(backend).load_private(backend, &stored)?;
         Ok(Self {
             algorithm,
             backend,
@@ -150,8 +150,9 @@ pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<Sha
         results.push(checked.map(|()| SharedSecret::new(&[])));
     }
 
+    // Each back end lays a prepared key out in its own way, so a group never mixes them.
     // Items that share a key end up side by side, and find it in the processor's cache.
-    let kind = |index: usize| (items[index].0.algorithm, items[index].0.backend.0.is_some());
+    let kind = |index: usize| (items[index].0.algorithm, items[index].0.backend.0);
     order.sort_unstable_by_key(|&index| (kind(index), std::ptr::from_ref(items[index].0)));
 
     for group in order
@@ -164,11 +165,11 @@ pub fn decapsulate_mixed(items: &[(&DecapsulationKey, &[u8])]) -> Vec<Result<Sha
             .collect();
         let ciphertexts: ArrayVec<_, GROUP> = group.iter().map(|&index| items[index].1).collect();
         let first = items[group[0]].0;
-        let secrets = first
-            .algorithm
-            .entry()
-            .kem
-            .decapsulate(first.backend, &keys, &ciphertexts);
+        let secrets =
+            first
+                .algorithm
+                .kem(first.backend)
+                .decapsulate(first.backend, &keys, &ciphertexts);
         for (row, &index) in group.iter().enumerate() {
             results[index] = Ok(SharedSecret::new(&secrets[row]));
         }
@@ -189,7 +190,7 @@ impl EncapsulationKey {
     pub fn from_bytes(algorithm: Algorithm, backend: Backend, bytes: &[u8]) -> Result<Self, Error> {
         let expected = algorithm.info().public_key_len;
         Error::check_length(algorithm.name(), "public key", expected, bytes)?;
-        let prepared = algorithm.entry().kem.load_public(backend, bytes)?;
+        let prepared = algorithm.kem(backend).load_public(backend, bytes)?;
         Ok(Self {
             algorithm,
             backend,
@@ -216,8 +217,7 @@ impl EncapsulationKey {
     /// Makes a fresh secret, and the ciphertext that carries it to the key's holder.
     pub fn encapsulate(&self, random: &mut dyn Random) -> Result<(Vec<u8>, SharedSecret), Error> {
         self.algorithm
-            .entry()
-            .kem
+            .kem(self.backend)
             .encapsulate(self.backend, &*self.prepared, random)
     }
 }

@@ -33,3 +33,14 @@ pub(crate) fn draw(random: &mut dyn Random, len: usize) -> Result<Zeroizing<Vec<
     random.fill(&mut bytes)?;
     Ok(bytes)
 }
+
+/// Hands out bytes that were drawn before.
+pub(crate) struct Replay<'a>(pub(crate) &'a [u8]);
+
+impl Random for Replay<'_> {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        let bytes = self.0.split_off(..out.len());
+        out.copy_from_slice(bytes.ok_or_else(|| Error::Random("the vector ran out".into()))?);
+        Ok(())
+    }
+}

@@ -2,13 +2,29 @@
 
 #![allow(dead_code, reason = "each test program uses some of these")]
 
+use std::io::Write;
+use std::sync::Once;
+
 use serde_json::Value;
 
 use super::Backend;
 
-/// The fast back end and its twin, which are the same on a processor without AVX2.
-pub(crate) fn backends() -> [Backend; 2] {
-    [Backend::detect(), Backend::PORTABLE]
+/// Every back end that can run here, with the portable one last. Says once which cannot.
+pub(crate) fn backends() -> Vec<Backend> {
+    static NOTICE: Once = Once::new();
+    NOTICE.call_once(|| {
+        for name in ["avx512", "avx2"] {
+            if Backend::available().all(|backend| backend.name() != name) {
+                // Not `eprintln!`, which a passing test would swallow.
+                writeln!(std::io::stderr(), "NOT TESTED: this processor lacks {name}").unwrap();
+            }
+        }
+    });
+    #[cfg(feature = "simulated-avx512")]
+    let simulated = Backend::simulated_avx512();
+    #[cfg(not(feature = "simulated-avx512"))]
+    let simulated = None;
+    simulated.into_iter().chain(Backend::available()).collect()
 }
 
 pub(crate) fn vectors(file: &str) -> Value {

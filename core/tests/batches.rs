@@ -1,4 +1,4 @@
-//! Batches, lone requests and the two back ends all give the same answers.
+//! Batches, lone requests and the back ends all give the same answers.
 
 #![cfg(test)]
 
@@ -11,13 +11,16 @@ use kemd_core::{
 };
 use testing::{Seeded, backends};
 
-/// One key on each back end.
-fn twins(algorithm: Algorithm, seed: u8) -> [DecapsulationKey; 2] {
-    let [fast, portable] = backends().map(|backend| {
+/// One key on each back end, with the portable one last.
+fn twins(algorithm: Algorithm, seed: u8) -> Vec<DecapsulationKey> {
+    let generate = |backend| {
         DecapsulationKey::generate(algorithm, backend, &mut NistRandom::new(&[seed; 48])).unwrap()
-    });
-    assert!(fast.to_bytes() == portable.to_bytes() && fast.public_key() == portable.public_key());
-    [fast, portable]
+    };
+    let keys: Vec<_> = backends().into_iter().map(generate).collect();
+    for key in &keys {
+        assert!(key.to_bytes() == keys[0].to_bytes() && key.public_key() == keys[0].public_key());
+    }
+    keys
 }
 
 /// An honest, a damaged, a random or an extreme ciphertext.
@@ -48,8 +51,9 @@ fn plain(
 }
 
 fn agree_for_every_batch_size(algorithm: Algorithm, largest: usize) {
-    let [fast, portable] = twins(algorithm, 1);
-    let (mut random, public) = (Seeded(algorithm as u64), public(&fast));
+    let keys = twins(algorithm, 1);
+    let (portable, fast) = keys.split_last().unwrap();
+    let (mut random, public) = (Seeded(algorithm as u64), public(portable));
     let ciphertexts: Vec<_> = (0..largest)
         .map(|_| ciphertext(&mut random, &public))
         .collect();
@@ -59,7 +63,7 @@ fn agree_for_every_batch_size(algorithm: Algorithm, largest: usize) {
         plain([portable.decapsulate(ciphertexts[largest - 1])]),
         expected[largest - 1..]
     );
-    for size in 0..=largest {
+    for (size, fast) in (0..=largest).flat_map(|size| fast.iter().map(move |key| (size, key))) {
         let start = random.below(largest - size + 1);
         let window = start..start + size;
         assert_eq!(
@@ -95,7 +99,7 @@ fn a_mixed_batch_keeps_its_order_and_its_errors_apart() {
         .flatten()
         .collect();
     let mut random = Seeded(9);
-    let requests: Vec<_> = (0..400)
+    let requests: Vec<_> = (0..600)
         .map(|_| {
             let key = &keys[random.below(keys.len())];
             let mut ciphertext = ciphertext(&mut random, &public(key));

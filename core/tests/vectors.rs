@@ -1,4 +1,4 @@
-//! The full vector files, on both back ends. Decoder and sampler files are checked by unit tests.
+//! The full vector files, on every back end. Decoder and sampler files are checked by unit tests.
 
 #![cfg(test)]
 
@@ -165,7 +165,7 @@ fn ml_kem_passes_acvp() {
         let algorithm = named(&group["parameterSet"]);
         for (test, backend) in cases(group, "tests")
             .iter()
-            .flat_map(|test| backends().map(|backend| (test, backend)))
+            .flat_map(|test| backends().into_iter().map(move |backend| (test, backend)))
         {
             let field = |name| bytes(test, name);
             let load = |bytes: Vec<u8>| DecapsulationKey::from_bytes(algorithm, backend, &bytes);

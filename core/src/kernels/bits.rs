@@ -8,8 +8,8 @@ pub(crate) type Vector = [u16; 16];
 
 /// `out[i]` = bit i of `plus` − bit i of `minus`.
 pub(crate) fn difference(backend: Backend, plus: &[u8], minus: &[u8], out: &mut [i16]) {
-    if let Some(avx2) = backend.0 {
-        return avx2.bit_difference(plus, minus, out);
+    if let Some(simd) = backend.0 {
+        return simd.bit_difference(plus, minus, out);
     }
     for ((&plus, &minus), out) in plus.iter().zip(minus).zip(out.as_chunks_mut::<8>().0) {
         *out = std::array::from_fn(|i| (i16::from(plus) >> i & 1) - (i16::from(minus) >> i & 1));
@@ -23,8 +23,8 @@ pub(crate) fn masks(backend: Backend, bits: &[u8], out: &mut [i16]) {
 
 /// Bit i of `out` = whether `values[i]` is negative.
 pub(crate) fn signs(backend: Backend, values: &[i16], out: &mut [u8]) {
-    if let Some(avx2) = backend.0 {
-        return avx2.sign_bits(values, out);
+    if let Some(simd) = backend.0 {
+        return simd.sign_bits(values, out);
     }
     for (values, out) in values.as_chunks::<8>().0.iter().zip(out) {
         *out = (0..8).fold(0, |byte, i| byte | ((values[i] as u16 >> 15) as u8) << i);
@@ -33,8 +33,8 @@ pub(crate) fn signs(backend: Backend, values: &[i16], out: &mut [u8]) {
 
 /// Joins the top `width` bits of each byte.
 pub(crate) fn pack(backend: Backend, bytes: &[u8], width: usize, out: &mut [u8]) {
-    if let Some(avx2) = backend.0 {
-        return avx2.pack(bytes, width, out);
+    if let Some(simd) = backend.0 {
+        return simd.pack(bytes, width, out);
     }
     for (group, out) in bytes.chunks(8).zip(out.chunks_mut(width)) {
         let word = group.iter().fold(0, |word, &byte| {
@@ -46,8 +46,8 @@ pub(crate) fn pack(backend: Backend, bytes: &[u8], width: usize, out: &mut [u8])
 
 /// Undoes [`pack`], leaving the low bits of each byte zero.
 pub(crate) fn unpack(backend: Backend, packed: &[u8], width: usize, out: &mut [u8]) {
-    if let Some(avx2) = backend.0 {
-        return avx2.unpack(packed, width, out);
+    if let Some(simd) = backend.0 {
+        return simd.unpack(packed, width, out);
     }
     for (group, out) in packed.chunks(width).zip(out.as_chunks_mut::<8>().0) {
         let word = group
@@ -65,7 +65,7 @@ pub(crate) fn xor_rows<const N: usize>(
 ) -> [Vector; N] {
     let mut sum = [[0; 16]; N];
     match backend.0 {
-        Some(avx2) => avx2.xor_rows(rows.as_flattened(), selectors, &mut sum),
+        Some(simd) => simd.xor_rows(rows.as_flattened(), selectors, &mut sum),
         None => {
             for (row, &selector) in rows.iter().zip(std::hint::black_box(selectors)) {
                 for (sum, part) in sum.as_flattened_mut().iter_mut().zip(row.as_flattened()) {

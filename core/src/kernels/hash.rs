@@ -1,20 +1,22 @@
-//! SHA-3, SHAKE, TupleHash and SHA-512 over a group of messages of one length, four at a time.
+//! SHA-3, SHAKE and TupleHash over a group of messages of one length, one in each vector lane.
 //!
 //! A message is given as the parts to be joined, so that callers need not copy them together.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use kemd_avx2::{Avx2, Lanes};
-use sha2::{Digest, Sha512};
+use kemd_avx2::{Batch, Simd};
 
 use crate::Backend;
 use crate::buffer::{Rows, wipe};
 
+pub(crate) const SHAKE128: Sponge = Sponge::new(168, 0x1f);
 pub(crate) const SHAKE256: Sponge = Sponge::new(136, 0x1f);
 pub(crate) const SHA3_256: Sponge = Sponge::new(136, 0x06);
 pub(crate) const SHA3_512: Sponge = Sponge::new(72, 0x06);
 
 /// A function of FIPS 202.
+#[derive(Clone)]
 pub(crate) struct Sponge {
     rate: usize,
     /// The domain bits and the first bit of padding.
@@ -32,6 +34,7 @@ impl Sponge {
     }
 
     /// `len` bytes of output for each of `count` messages.
+    #[inline]
     pub(crate) fn each<'a, const P: usize>(
         &self,
         backend: Backend,
@@ -39,28 +42,7 @@ impl Sponge {
         len: usize,
         message: impl Fn(usize) -> [&'a [u8]; P],
     ) -> Rows {
-        let mut padding = [0; MAX_BLOCK];
-        let padding = &mut padding[..self.rate - joined_len(&message(0)) % self.rate];
-        padding[0] = self.suffix;
-        padding[padding.len() - 1] |= 0x80;
-
-        let mut out = Rows::new(count, len);
-        for (first, out) in (0..).step_by(4).zip(out.flat_mut().chunks_mut(4 * len)) {
-            let padded =
-                |lane: usize| Blocks::new(&message((first + lane).min(count - 1)), padding);
-            match backend.0 {
-                Some(avx2) if out.len() > len => self.four(
-                    avx2,
-                    &mut [padded(0), padded(1), padded(2), padded(3)],
-                    len,
-                    out,
-                ),
-                _ => (0..)
-                    .zip(out.chunks_mut(len))
-                    .for_each(|(lane, out)| self.one(backend, &mut padded(lane), out)),
-            }
-        }
-        out
+        self.digest(backend, &self.pad(count, message), len)
     }
 
     /// `len` bytes of output for one message.
@@ -68,10 +50,47 @@ impl Sponge {
         self.each(backend, 1, len, |_| [message])
     }
 
-    fn one(&self, backend: Backend, message: &mut Blocks<'_>, out: &mut [u8]) {
+    #[inline]
+    fn pad<'a, const P: usize>(
+        &self,
+        count: usize,
+        message: impl Fn(usize) -> [&'a [u8]; P],
+    ) -> Rows {
+        let len = joined_len(&message(0));
+        let mut padded_len = self.rate;
+        while padded_len <= len {
+            padded_len += self.rate;
+        }
+        Rows::build(count, padded_len, |i, row| {
+            join(message(i), row);
+            row[len] = self.suffix;
+            row[padded_len - 1] |= 0x80;
+        })
+    }
+
+    fn digest(&self, backend: Backend, padded: &Rows, len: usize) -> Rows {
+        let mut out = Rows::with_margin(padded.count(), len, MARGIN);
+        for rows in runs(padded.count(), backend.0.map_or(1, Simd::lanes)) {
+            self.digest_run(backend, len, batch(padded, &mut out, rows));
+        }
+        out
+    }
+
+    fn digest_run(&self, backend: Backend, len: usize, batch: Batch<'_>) {
+        match backend.0 {
+            Some(simd) if batch.count > 4 => simd.sponge(&self.initial, self.rate, len, batch),
+            // With AVX-512's rotates and ternary logic, even one lane beats scalar code.
+            Some(simd) if batch.count > 1 || simd.lanes() > 4 => {
+                simd.sponge_x4(&self.initial, self.rate, len, batch);
+            }
+            _ => self.digest_one(backend, batch.input, &mut batch.output[..len]),
+        }
+    }
+
+    fn digest_one(&self, backend: Backend, padded: &[u8], out: &mut [u8]) {
         let mut state = self.initial;
-        for _ in 0..message.len() / self.rate {
-            absorb(backend, &mut state, message.next(self.rate));
+        for block in padded.chunks(self.rate) {
+            absorb(backend, &mut state, block);
         }
         for (i, out) in out.chunks_mut(self.rate).enumerate() {
             if i > 0 {
@@ -81,39 +100,121 @@ impl Sponge {
         }
         wipe(&mut state);
     }
+}
 
-    fn four(&self, avx2: Avx2, messages: &mut [Blocks<'_>; 4], len: usize, out: &mut [u8]) {
-        let mut states = [Lanes([[0; 4]; 25]), Lanes([[0; 4]; 25])];
-        for (words, &word) in states[0].0.iter_mut().zip(&self.initial) {
-            *words = [word; 4];
+/// A hash of long messages whose result is not needed until after some short hashes.
+///
+/// For a lone request it is a chain of permutations that would leave three lanes of four idle. So
+/// it advances in the first lane while the short hashes take the others.
+pub(crate) struct Background {
+    backend: Backend,
+    /// Its initial state has absorbed the first `absorbed` bytes.
+    sponge: Sponge,
+    absorbed: usize,
+    padded: Rows,
+}
+
+impl Background {
+    #[inline]
+    pub(crate) fn new<'a, const P: usize>(
+        sponge: Sponge,
+        backend: Backend,
+        count: usize,
+        message: impl Fn(usize) -> [&'a [u8]; P],
+    ) -> Self {
+        Self {
+            backend,
+            padded: sponge.pad(count, message),
+            sponge,
+            absorbed: 0,
         }
-        for _ in 0..messages[0].len() / self.rate {
-            let [a, b, c, d] = messages;
-            avx2.keccak_x4(
-                &mut states,
-                [
-                    a.next(self.rate),
-                    b.next(self.rate),
-                    c.next(self.rate),
-                    d.next(self.rate),
-                ],
-            );
+    }
+
+    /// Like [`Sponge::each`], for messages shorter than a block.
+    #[inline]
+    pub(crate) fn beside<'a, const P: usize>(
+        &mut self,
+        sponge: &Sponge,
+        count: usize,
+        len: usize,
+        message: impl Fn(usize) -> [&'a [u8]; P],
+    ) -> Rows {
+        let padded = sponge.pad(count, message);
+        match self.backend.0 {
+            Some(simd) if self.padded.count() == 1 => self.share(simd, sponge, &padded, len),
+            _ => sponge.digest(self.backend, &padded, len),
         }
-        for start in (0..len).step_by(self.rate) {
-            if start > 0 {
-                avx2.keccak_x4(&mut states, [&[]; 4]);
+    }
+
+    /// `len` bytes of output for each long message.
+    pub(crate) fn finish(&self, len: usize) -> Rows {
+        if self.absorbed == 0 {
+            return self.sponge.digest(self.backend, &self.padded, len);
+        }
+        let mut out = Rows::with_margin(1, len, MARGIN);
+        let mut rest = batch(&self.padded, &mut out, 0..1);
+        rest.input = &rest.input[self.absorbed..];
+        rest.input_len = rest.input.len();
+        self.sponge.digest_run(self.backend, len, rest);
+        out
+    }
+
+    fn share(&mut self, simd: Simd, guest: &Sponge, padded: &Rows, len: usize) -> Rows {
+        assert_eq!(padded.stride(), guest.rate);
+        let mut out = Rows::new(padded.count(), len);
+        let mut words = Lanes([[0; 4]; 25]);
+        for rows in runs(padded.count(), 3) {
+            for (words, &initial) in words.0.iter_mut().zip(&guest.initial) {
+                *words = [initial; 4];
             }
-            let end = len.min(start + self.rate);
-            let vectors = (end - start) / 32;
-            avx2.squeeze_x4(&states[0], 32 * vectors, len, &mut out[start..]);
-            for (lane, out) in out.chunks_mut(len).enumerate() {
-                let rest = &mut out[start + 32 * vectors..end];
-                write_words(rest, |word| {
-                    states[0].0[4 * vectors + word][lane].to_le_bytes()
-                });
+            for (lane, row) in (1..4).zip(rows.clone()) {
+                words.absorb(lane, &padded[row]);
+            }
+            for bytes in runs(len, guest.rate) {
+                self.permute(simd, &mut words);
+                for (lane, row) in (1..4).zip(rows.clone()) {
+                    write_words(&mut out[row][bytes.clone()], |i| {
+                        words.0[i][lane].to_le_bytes()
+                    });
+                }
             }
         }
-        states.iter_mut().for_each(|lanes| wipe(&mut lanes.0));
+        wipe(&mut words.0);
+        out
+    }
+
+    /// Permutes `words` with the next block in the first lane. The last is left for `finish`.
+    fn permute(&mut self, simd: Simd, words: &mut Lanes) {
+        let (block, rest) = self.padded[0][self.absorbed..].split_at(self.sponge.rate);
+        for (words, &word) in words.0.iter_mut().zip(&self.sponge.initial) {
+            words[0] = word;
+        }
+        words.absorb(0, block);
+        simd.keccak_x4(&mut words.0);
+        if !rest.is_empty() {
+            self.absorbed += block.len();
+            for (words, word) in words.0.iter().zip(&mut self.sponge.initial) {
+                *word = words[0];
+            }
+        }
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        wipe(&mut self.sponge.initial);
+    }
+}
+
+/// Four Keccak states: `self.0[word][lane]`.
+#[repr(align(32))]
+struct Lanes([[u64; 4]; 25]);
+
+impl Lanes {
+    fn absorb(&mut self, lane: usize, block: &[u8]) {
+        for (words, &bytes) in self.0.iter_mut().zip(block.as_chunks().0) {
+            words[lane] ^= u64::from_le_bytes(bytes);
+        }
     }
 }
 
@@ -148,67 +249,13 @@ pub(crate) fn tuple_hash(backend: Backend, messages: &Rows, full_len: usize, len
     })
 }
 
-/// The first `len` bytes, a multiple of eight, of the SHA-512 state after each of `count` messages,
-/// with each word written little-endian where the standard has it big-endian.
-pub(crate) fn sha512_little_endian<'a, const P: usize>(
-    backend: Backend,
-    count: usize,
-    len: usize,
-    message: impl Fn(usize) -> [&'a [u8]; P],
-) -> Rows {
-    let message_len = joined_len(&message(0));
-    let mut padding = [0; 128 + 16];
-    let padding = &mut padding[..(message_len + 17).next_multiple_of(128) - message_len];
-    padding[0] = 0x80;
-    *padding
-        .last_chunk_mut()
-        .expect("padding has 17 bytes or more") = (8 * message_len as u64).to_be_bytes();
-
-    let mut out = Rows::new(count, len);
-    for (first, out) in (0..).step_by(4).zip(out.flat_mut().chunks_mut(4 * len)) {
-        match backend.0 {
-            Some(avx2) if out.len() > 2 * len => {
-                let padded =
-                    |lane: usize| Blocks::new(&message((first + lane).min(count - 1)), padding);
-                sha512_four(avx2, std::array::from_fn(padded), len, out);
-            }
-            _ => {
-                for (i, out) in (first..).zip(out.chunks_mut(len)) {
-                    let mut digest = message(i)
-                        .iter()
-                        .fold(Sha512::new(), Sha512::chain_update)
-                        .finalize();
-                    digest.chunks_mut(8).for_each(<[u8]>::reverse);
-                    out.copy_from_slice(&digest[..len]);
-                    wipe(&mut digest);
-                }
-            }
-        }
-    }
-    out
-}
-
-fn sha512_four(avx2: Avx2, mut messages: [Blocks<'_>; 4], len: usize, out: &mut [u8]) {
-    let mut states = Lanes(SHA512_INITIAL.map(|word| [word; 4]));
-    for _ in 0..messages[0].len() / 128 {
-        let blocks = messages
-            .each_mut()
-            .map(|message| message.next(128).try_into().expect("128 bytes"));
-        avx2.sha512_x4(&mut states, blocks);
-    }
-    for (lane, out) in out.chunks_mut(len).enumerate() {
-        write_words(out, |word| states.0[word][lane].to_le_bytes());
-    }
-    wipe(&mut states.0);
-}
-
 /// XORs whole words into a Keccak state and permutes it.
 fn absorb(backend: Backend, state: &mut [u64; 25], block: &[u8]) {
     for (word, &bytes) in state.iter_mut().zip(block.as_chunks().0) {
         *word ^= u64::from_le_bytes(bytes);
     }
     match backend.0 {
-        Some(avx2) => avx2.keccak(state),
+        Some(simd) => simd.keccak(state),
         None => keccak::Keccak::new().with_f1600(|permute| permute(state)),
     }
 }
@@ -223,70 +270,36 @@ fn write_words(out: &mut [u8], word: impl Fn(usize) -> [u8; 8]) {
     }
 }
 
-fn joined_len(parts: &[&[u8]]) -> usize {
+/// Cuts `0..count` into runs of `longest`, and what is left.
+pub(super) fn runs(count: usize, longest: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = std::iter::successors(Some(0), move |start| Some(start + longest));
+    (starts.take_while(move |&start| start < count))
+        .map(move |start| start..count.min(start + longest))
+}
+
+/// Some rows of input and the same rows of output, for a kernel to put in its lanes.
+pub(super) fn batch<'a>(input: &'a Rows, output: &'a mut Rows, rows: Range<usize>) -> Batch<'a> {
+    Batch {
+        count: rows.len(),
+        input: input.span(rows.clone()),
+        input_len: input.stride(),
+        output_len: output.stride(),
+        output: output.span_mut(rows),
+    }
+}
+
+#[inline(always)]
+pub(super) fn join<const P: usize>(parts: [&[u8]; P], out: &mut [u8]) {
+    let mut at = 0;
+    for part in parts {
+        out[at..][..part.len()].copy_from_slice(part);
+        at += part.len();
+    }
+}
+
+pub(super) fn joined_len(parts: &[&[u8]]) -> usize {
     parts.iter().map(|part| part.len()).sum()
 }
 
-/// Reads a padded message a block at a time, copying only blocks that straddle its parts.
-struct Blocks<'a> {
-    parts: [&'a [u8]; MAX_PARTS],
-    current: usize,
-    straddling: [u8; MAX_BLOCK],
-}
-
-impl<'a> Blocks<'a> {
-    #[inline]
-    fn new(message: &[&'a [u8]], padding: &'a [u8]) -> Self {
-        let mut parts: [&[u8]; MAX_PARTS] = [&[]; MAX_PARTS];
-        parts[..message.len()].copy_from_slice(message);
-        parts[message.len()] = padding;
-        Self {
-            parts,
-            current: 0,
-            straddling: [0; MAX_BLOCK],
-        }
-    }
-
-    fn len(&self) -> usize {
-        joined_len(&self.parts)
-    }
-
-    #[inline]
-    fn next(&mut self, len: usize) -> &[u8] {
-        if let Some(block) = self.parts[self.current].split_off(..len) {
-            return block;
-        }
-        let mut filled = 0;
-        loop {
-            let part = &mut self.parts[self.current];
-            let (taken, rest) = part.split_at(part.len().min(len - filled));
-            self.straddling[filled..][..taken.len()].copy_from_slice(taken);
-            (*part, filled) = (rest, filled + taken.len());
-            if filled == len {
-                return &self.straddling[..len];
-            }
-            self.current += 1;
-        }
-    }
-}
-
-impl Drop for Blocks<'_> {
-    fn drop(&mut self) {
-        wipe(&mut self.straddling);
-    }
-}
-
-const MAX_BLOCK: usize = 136;
-const MAX_PARTS: usize = 6;
-
-/// FIPS 180-4, 5.3.5.
-const SHA512_INITIAL: [u64; 8] = [
-    0x6a09e667f3bcc908,
-    0xbb67ae8584caa73b,
-    0x3c6ef372fe94f82b,
-    0xa54ff53a5f1d36f1,
-    0x510e527fade682d1,
-    0x9b05688c2b3e6c1f,
-    0x1f83d9abfb41bd6b,
-    0x5be0cd19137e2179,
-];
+/// The kernels squeeze 16 bytes at a time.
+const MARGIN: usize = 16;

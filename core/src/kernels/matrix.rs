@@ -41,8 +41,8 @@ impl Panels {
             return self.multiply(backend, &padded);
         }
         let mut out = self.product_for(left);
-        if let Some(avx2) = backend.0 {
-            avx2.matrix_product(left, &self.values, self.rows, out.flat_mut());
+        if let Some(simd) = backend.0 {
+            simd.matrix_product(left, &self.values, self.rows, out.flat_mut());
             return out;
         }
         for (panel, values) in self.values.chunks(self.rows * PANEL).enumerate() {
@@ -62,11 +62,11 @@ impl Panels {
     /// [`multiply`](Self::multiply) for a `left` of 0, 1 and -1, which is faster the taller it is.
     pub(crate) fn multiply_ternary(&self, backend: Backend, left: &[i16]) -> Rows<i16> {
         match backend.0 {
-            Some(avx2)
+            Some(simd)
                 if self.rows.is_multiple_of(2) && left.len().is_multiple_of(16 * self.rows) =>
             {
                 let mut out = self.product_for(left);
-                avx2.ternary_product(
+                simd.ternary_product(
                     left,
                     &self.values,
                     self.rows,

@@ -1,23 +1,27 @@
-//! Arithmetic and hashing shared by the schemes. Each routine calls its AVX2 kernel if the back end
+//! Arithmetic and hashing shared by the schemes. Each routine calls its vector kernel if the back end
 //! has one, and is otherwise its plain portable twin.
 
 pub(crate) mod aes;
 pub(crate) mod bits;
+pub(crate) mod curve;
 pub(crate) mod hash;
 pub(crate) mod matrix;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod ntt_tests;
 pub(crate) mod ring;
 pub(crate) mod sampler;
+pub(crate) mod sha2;
 #[cfg(test)]
 mod tests;
 
 use crate::Backend;
 
 impl Backend {
-    /// Runs plain loops with the back end's vector instructions. `work` must be marked for inlining.
+    /// Runs plain loops with AVX2 on a vector back end. `work` must be marked for inlining.
     #[inline(always)]
     pub(crate) fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
-            Some(avx2) => avx2.vectorized(work),
+            Some(simd) => simd.vectorized(work),
             None => work(),
         }
     }

@@ -22,9 +22,9 @@ impl Factor {
     pub(crate) fn new(backend: Backend, coefficients: &[i16]) -> Self {
         let n = coefficients.len();
         match backend.0 {
-            Some(avx2) => {
+            Some(simd) => {
                 let mut factor = Buffer::new(4 * n);
-                avx2.ring_factor(coefficients, &mut factor, &mut Buffer::new(2 * n));
+                simd.ring_factor(coefficients, &mut factor, &mut Buffer::new(2 * n));
                 Self(factor)
             }
             // f(n-1), ..., f(0), -f(n-1), ..., -f(0): each row of the product's matrix is a window.
@@ -72,7 +72,7 @@ impl Multiplier {
     pub(crate) fn load(&mut self, coefficients: &[i16]) -> &mut Self {
         let n = coefficients.len();
         match self.backend.0 {
-            Some(avx2) => avx2.ring_operand(coefficients, &mut self.space[..2 * n]),
+            Some(simd) => simd.ring_operand(coefficients, &mut self.space[..2 * n]),
             None => self.space[..n].copy_from_slice(coefficients),
         }
         self
@@ -82,7 +82,7 @@ impl Multiplier {
         let n = self.space.len() / 4;
         let (operand, product) = self.space.split_at_mut(2 * n);
         match self.backend.0 {
-            Some(avx2) => avx2.ring_product(operand, &factor.0, self.modulus, product),
+            Some(simd) => simd.ring_product(operand, &factor.0, self.modulus, product),
             None => {
                 // 2¹¹ mod the modulus, to fold a sum into 16 bits without dividing it.
                 let radix = (1 << 11) % self.modulus;

@@ -21,8 +21,8 @@ pub(crate) fn fixed_weight(
     weight: usize,
     out: &mut [i16],
 ) -> Sampled {
-    if let Some(avx2) = backend.0 {
-        return avx2.fixed_weight(candidates, weight, out);
+    if let Some(simd) = backend.0 {
+        return simd.fixed_weight(candidates, weight, out);
     }
     let mut vector = Ternary::new(out.len(), weight);
     let mut used = 0u32;
@@ -47,9 +47,9 @@ pub(crate) fn fixed_weight_walks(
     n: usize,
 ) -> Rows<i16> {
     let count = candidates.count();
-    if let Some(avx2) = backend.0 {
+    if let Some(simd) = backend.0 {
         let mut out = Rows::new(count, n);
-        avx2.fixed_weight_walks(count, candidates.flat(), restart, weight, out.flat_mut());
+        simd.fixed_weight_walks(count, candidates.flat(), restart, weight, out.flat_mut());
         return out;
     }
     Rows::build(count, n, |i, out| {

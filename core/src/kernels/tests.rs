@@ -1,12 +1,13 @@
 //! Each kernel and its twin against a naive model, at the edges of their contracts too.
 
-use sha2::{Digest, Sha512};
+use sha2::{Digest, Sha256, Sha512};
 
 use super::bits;
-use super::hash::{SHA3_256, SHA3_512, SHAKE256, sha512_little_endian};
+use super::hash::{Background, SHA3_256, SHA3_512, SHAKE128, SHAKE256};
 use super::matrix::Panels;
 use super::ring::{Factor, Multiplier, fits};
 use super::sampler::{self, NEGATIVE, SKIP, WALK_BLOCK};
+use super::sha2::{sha256, sha512_little_endian};
 use crate::buffer::Rows;
 use crate::testing::{Seeded, backends};
 
@@ -103,7 +104,7 @@ fn matrix_products_match_the_definition() {
 fn hashes_match_other_implementations_at_every_length_and_lane_count() {
     let mut random = Seeded(5);
     for len in 0..300 {
-        let (count, cut, out_len) = (1 + len % 9, random.below(len + 1), 1 + random.below(300));
+        let (count, cut, out_len) = (1 + len % 19, random.below(len + 1), 1 + random.below(300));
         let messages: Vec<_> = (0..count).map(|_| random.bytes(len)).collect();
         let parts = |i: usize| [&messages[i][..cut], &messages[i][cut..]];
         for backend in backends() {
@@ -111,7 +112,11 @@ fn hashes_match_other_implementations_at_every_length_and_lane_count() {
             let short = SHA3_256.each(backend, count, 32, parts);
             let long = SHA3_512.each(backend, count, 64, parts);
             let sha512 = sha512_little_endian(backend, count, 64, parts);
+            let wide = SHAKE128.each(backend, count, out_len, parts);
+            let sha256 = sha256(backend, count, parts);
             for (i, message) in messages.iter().enumerate() {
+                assert_eq!(wide[i], libcrux_sha3::shake128::<300>(message)[..out_len]);
+                assert_eq!(sha256[i], Sha256::digest(message)[..]);
                 assert_eq!(shake[i], libcrux_sha3::shake256::<300>(message)[..out_len]);
                 assert_eq!(short[i], libcrux_sha3::sha256(message));
                 assert_eq!(long[i], libcrux_sha3::sha512(message));
@@ -121,6 +126,29 @@ fn hashes_match_other_implementations_at_every_length_and_lane_count() {
                         .eq(Sha512::digest(message))
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn a_background_hash_and_its_guests_leave_each_other_alone() {
+    let mut random = Seeded(10);
+    for trial in 0..200 {
+        let (long, short) = (random.bytes(7 * trial), random.bytes(70));
+        let (guests, out_len) = (1 + random.below(9), 1 + random.below(300));
+        for backend in backends() {
+            let mut background = Background::new(SHAKE256, backend, 1, |_| [&long]);
+            let digest = background.beside(&SHA3_512, 1, 64, |_| [&short]);
+            assert_eq!(digest[0], libcrux_sha3::sha512(&short));
+            let streams = background.beside(&SHAKE256, guests, out_len, |i| [&short[i..][..33]]);
+            for i in 0..guests {
+                let expected = libcrux_sha3::shake256::<300>(&short[i..][..33]);
+                assert_eq!(streams[i], expected[..out_len]);
+            }
+            assert_eq!(
+                background.finish(32)[0],
+                libcrux_sha3::shake256::<32>(&long)
+            );
         }
     }
 }

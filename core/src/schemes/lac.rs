@@ -7,6 +7,7 @@ use crate::buffer::{Buffer, Rows, wipe};
 use crate::codes::{bch, d2};
 use crate::kem::{Kem, Prepared, per_key};
 use crate::kernels::ring::{self, Factor, Multiplier};
+use crate::kernels::sha2::sha256;
 use crate::kernels::{aes, bits, sampler};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret, ct, guard};
@@ -145,7 +146,7 @@ impl Lac {
         keys: &[&PublicKey],
         messages: &Rows,
     ) -> Rows {
-        let coins = hash(keys.len(), |i| [&messages[i]]);
+        let coins = sha256(backend, keys.len(), |i| [&messages[i]]);
         self.encrypt(backend, keys, &Self::encode(backend, messages), &coins)
     }
 
@@ -213,7 +214,7 @@ impl Kem for Lac {
         Ok((
             PrivateKey {
                 s: Factor::new(backend, &s),
-                s_hash: hash(1, |_| [encoded]),
+                s_hash: sha256(backend, 1, |_| [encoded]),
                 public,
             },
             None,
@@ -228,7 +229,7 @@ impl Kem for Lac {
     ) -> Result<(Vec<u8>, SharedSecret), Error> {
         let message = Rows::copy_of(&[&draw(random, MESSAGE_LEN)?]);
         let ciphertext = self.encrypt_with_own_coins(backend, &[key], &message)[0].to_vec();
-        let secret = SharedSecret::new(&hash(1, |_| [&message[0], &ciphertext])[0]);
+        let secret = SharedSecret::new(&sha256(backend, 1, |_| [&message[0], &ciphertext])[0]);
         Ok((ciphertext, secret))
     }
 
@@ -240,7 +241,7 @@ impl Kem for Lac {
         ct::reject_implicitly(backend, &received, &again, &mut messages, |i| {
             &keys[i].s_hash[0]
         });
-        hash(keys.len(), |i| [&messages[i], &received[i]])
+        sha256(backend, keys.len(), |i| [&messages[i], &received[i]])
     }
 }
 
@@ -296,14 +297,6 @@ fn split(seed: &[u8]) -> Zeroizing<[[u8; 32]; 3]> {
         seeds.as_flattened_mut(),
     );
     seeds
-}
-
-/// SHA-256 of each of `count` messages, given as the parts to be joined.
-fn hash<'a, const P: usize>(count: usize, message: impl Fn(usize) -> [&'a [u8]; P]) -> Rows {
-    Rows::build(count, 32, |i, out| {
-        let hasher = message(i).iter().fold(Sha256::new(), Sha256::chain_update);
-        hasher.finalize_into(out.try_into().expect("rows have 32 bytes"));
-    })
 }
 
 /// The least non-negative residue, without a division.

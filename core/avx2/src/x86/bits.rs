@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::vector::{load, load_half, store};
+use crate::Poly;
 
 #[target_feature(enable = "avx2")]
 pub(crate) fn bit_difference(plus: &[u8], minus: &[u8], out: &mut [i16]) {
@@ -129,6 +130,37 @@ pub(crate) fn unpack(packed: &[u8], width: usize, out: &mut [u8]) {
     padded[..rest.len()].copy_from_slice(rest);
     for (bytes, out) in padded.array_windows().step_by(4 * width).zip(outs) {
         unpack_32(bytes, out);
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2")]
+pub(crate) fn byte_encode(d: usize, poly: &Poly, out: &mut [u8]) {
+    assert_eq!(out.len(), 32 * d);
+    for_width!(d, D => encode::<D>(poly, out));
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2")]
+fn encode<const D: usize>(poly: &Poly, out: &mut [u8]) {
+    // Neighbours merge three times, and eight values then make `D` bytes.
+    let mut fours = [0u64; 64];
+    for (values, fours) in poly
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .zip(fours.as_chunks_mut::<4>().0)
+    {
+        let twos = _mm256_madd_epi16(load(values), _mm256_set1_epi32(1 << (16 + D) | 1));
+        let first = _mm256_and_si256(twos, _mm256_set1_epi64x(0xffff_ffff));
+        let second = _mm256_srli_epi64::<32>(twos);
+        let shift = _mm_cvtsi32_si128(2 * D as i32);
+        store(
+            fours,
+            _mm256_or_si256(first, _mm256_sll_epi64(second, shift)),
+        );
+    }
+    for (&[first, second], out) in fours.as_chunks().0.iter().zip(out.as_chunks_mut::<D>().0) {
+        let eight = u128::from(first) | u128::from(second) << (4 * D);
+        out.copy_from_slice(&eight.to_le_bytes()[..D]);
     }
 }
 

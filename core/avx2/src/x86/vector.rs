@@ -1,4 +1,4 @@
-//! Loads, stores and barriers: with the dispatch in the crate root, all the `unsafe` of the kernels.
+//! Loads, stores and barriers: all the `unsafe` of the kernels that exist only for AVX2.
 
 use std::arch::{asm, x86_64::*};
 
@@ -8,7 +8,7 @@ pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// An integer type: it has no padding and every bit pattern is a value.
-pub(super) trait Integer: Copy {}
+pub(crate) trait Integer: Copy {}
 impl Integer for u8 {}
 impl Integer for i16 {}
 impl Integer for u16 {}
@@ -74,35 +74,4 @@ pub(super) fn multiply_high(a: __m256i, b: __m256i) -> __m256i {
         );
     }
     high
-}
-
-/// Words `first` to `first` + 3 of four blocks, one block in each lane.
-#[inline]
-#[target_feature(enable = "avx2")]
-pub(super) fn transpose_words<T: Integer>(blocks: [&[T]; 4], first: usize) -> [__m256i; 4] {
-    let pair = |lane: usize, word: usize| {
-        let at = 8 * (first + word) / size_of::<T>();
-        _mm256_setr_m128i(
-            load_half(&blocks[lane][at..]),
-            load_half(&blocks[lane + 2][at..]),
-        )
-    };
-    let [a, b, c, d] = [pair(0, 0), pair(1, 0), pair(0, 2), pair(1, 2)];
-    [
-        _mm256_unpacklo_epi64(a, b),
-        _mm256_unpackhi_epi64(a, b),
-        _mm256_unpacklo_epi64(c, d),
-        _mm256_unpackhi_epi64(c, d),
-    ]
-}
-
-/// Rotates each 64-bit lane left by a constant.
-#[inline]
-#[target_feature(enable = "avx2")]
-pub(super) fn rotate_left(words: __m256i, by: u32) -> __m256i {
-    let left = _mm256_sllv_epi64(words, _mm256_set1_epi64x(by.into()));
-    _mm256_or_si256(
-        left,
-        _mm256_srlv_epi64(words, _mm256_set1_epi64x((64 - by).into())),
-    )
 }

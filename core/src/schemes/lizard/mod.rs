@@ -15,7 +15,7 @@ use crate::buffer::{Buffer, Rows};
 use crate::ct::{self, Mask};
 use crate::kem::{GROUP, Kem, Prepared, per_key};
 use crate::kernels::bits;
-use crate::kernels::hash::sha512_little_endian as f;
+use crate::kernels::sha2::sha512_little_endian as f;
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret};
 

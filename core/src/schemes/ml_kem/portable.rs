@@ -1,19 +1,16 @@
-//! ML-KEM (FIPS 203), from libcrux, with the matrix expanded once for each key.
+//! ML-KEM for the portable back end: libcrux, with the matrix expanded once for each key.
 
 use zeroize::Zeroizing;
 
+use super::{SEED_LEN, UNREDUCED_KEY, WRONG_HASH};
 use crate::buffer::Rows;
 use crate::kem::{Kem, Prepared};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret};
 
-pub(crate) const SEED_LEN: usize = 64;
-
 pub(crate) struct MlKem {
     expanded_len: usize,
-    portable: Loaders,
-    #[cfg(target_arch = "x86_64")]
-    avx2: Loaders,
+    loaders: Loaders,
 }
 
 pub(crate) type PublicKey = Box<dyn Encapsulate>;
@@ -29,17 +26,6 @@ pub(crate) trait Decapsulate: Send + Sync {
     fn expanded(&self) -> Zeroizing<Vec<u8>>;
 }
 
-impl MlKem {
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    fn loaders(&self, backend: Backend) -> &Loaders {
-        #[cfg(target_arch = "x86_64")]
-        if backend.0.is_some() {
-            return &self.avx2;
-        }
-        &self.portable
-    }
-}
-
 impl Kem for MlKem {
     type Public = PublicKey;
     type Private = PrivateKey;
@@ -48,9 +34,8 @@ impl Kem for MlKem {
         draw(random, SEED_LEN)
     }
 
-    fn load_public(&self, backend: Backend, bytes: &[u8]) -> Result<PublicKey, Error> {
-        (self.loaders(backend).public)(bytes)
-            .ok_or(Error::MalformedPublicKey("a coefficient is not below 3329"))
+    fn load_public(&self, _: Backend, bytes: &[u8]) -> Result<PublicKey, Error> {
+        (self.loaders.public)(bytes).ok_or(UNREDUCED_KEY)
     }
 
     fn load_private(
@@ -58,16 +43,14 @@ impl Kem for MlKem {
         backend: Backend,
         bytes: &[u8],
     ) -> Result<(PrivateKey, Option<Vec<u8>>), Error> {
-        let loaders = self.loaders(backend);
+        let loaders = &self.loaders;
         let key = match bytes.try_into() {
             Ok(seed) => (loaders.seed)(seed),
             Err(_) => {
                 // dk = dk_PKE ‖ ek ‖ H(ek) ‖ z, where ek is 32 bytes longer than dk_PKE.
                 let hash_at = bytes.len() - 64;
                 self.load_public(backend, &bytes[(hash_at - 32) / 2..hash_at])?;
-                (loaders.expanded)(bytes).ok_or(Error::MalformedPrivateKey(
-                    "the hash of its public key is wrong",
-                ))?
+                (loaders.expanded)(bytes).ok_or(WRONG_HASH)?
             }
         };
         let public_key = key.public_key();
@@ -110,7 +93,7 @@ impl Prepared for PrivateKey {
     }
 }
 
-/// The ways into one of libcrux's instantiations, which share no trait.
+/// The ways into one of libcrux's parameter sets, which share no trait.
 struct Loaders {
     public: fn(&[u8]) -> Option<PublicKey>,
     seed: fn(&[u8; SEED_LEN]) -> PrivateKey,
@@ -129,8 +112,12 @@ impl<T: Default> Drop for Wiped<T> {
 }
 
 macro_rules! loaders {
-    ($set:ident, $backend:ident, $public:ident, $pair:ident) => {{
-        use libcrux_ml_kem::$set::$backend::{self as checks, unpacked};
+    ($set:ident, $public:ident, $pair:ident) => {{
+        // NEON is part of aarch64, so it needs no detection.
+        #[cfg(target_arch = "aarch64")]
+        use libcrux_ml_kem::$set::neon::{self as checks, unpacked};
+        #[cfg(not(target_arch = "aarch64"))]
+        use libcrux_ml_kem::$set::portable::{self as checks, unpacked};
 
         impl Encapsulate for unpacked::$public {
             fn encapsulate(&self, message: &[u8]) -> (Vec<u8>, SharedSecret) {
@@ -191,9 +178,7 @@ macro_rules! parameter_set {
         #[allow(non_local_definitions)]
         pub(crate) static $name: MlKem = MlKem {
             expanded_len: $expanded_len,
-            portable: loaders!($set, portable, $public, $pair),
-            #[cfg(target_arch = "x86_64")]
-            avx2: loaders!($set, avx2, $public, $pair),
+            loaders: loaders!($set, $public, $pair),
         };
     };
 }
