@@ -5,7 +5,8 @@
 //! valgrind --error-exitcode=99 --suppressions=core/examples/taint.supp taint avx2
 //! ```
 //!
-//! with `avx2` or `portable`, and then with `leak-branch` and `leak-address`, which must be caught.
+//! with `avx2`, `portable` or `simulated-avx512`, and optionally the algorithms to run. With
+//! `leak-branch` or `leak-address` in their place, it plants a leak that must be caught.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -19,31 +20,34 @@ use kemd_core::{
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
-    let mode = std::env::args().nth(1).unwrap_or_default();
-    let backend = match mode.as_str() {
-        "portable" => Backend::PORTABLE,
-        "avx2" if Backend::detect() != Backend::PORTABLE => Backend::detect(),
-        "leak-branch" | "leak-address" => return leak(&mode),
-        _ => {
-            return Err(
-                "give avx2 (if this processor has it), portable, leak-branch or leak-address"
-                    .into(),
-            );
-        }
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let (name, rest) = arguments.split_first().ok_or("name a back end")?;
+    let backend = (Backend::available().chain(Backend::simulated_avx512()))
+        .find(|backend| backend.name() == name)
+        .ok_or("that back end cannot run here")?;
+    let algorithms = match rest {
+        [] => Algorithm::ALL.to_vec(),
+        [how] if how.starts_with("leak-") => return leak(how, backend),
+        names => names
+            .iter()
+            .map(|name| name.parse())
+            .collect::<Result<_, _>>()?,
     };
-    for &algorithm in Algorithm::ALL {
+    for &algorithm in &algorithms {
         exercise(algorithm, backend)?;
-        println!("{algorithm} on {backend}: exercised");
     }
+    println!("{backend}: {} algorithms exercised", algorithms.len());
     Ok(())
 }
 
-/// Loads a key, encapsulates, and decapsulates alone and in a batch. Returns a secret that is marked
-/// only through the private key.
+/// Generates and loads a key, encapsulates, and decapsulates alone and in a batch. Returns a secret
+/// that is marked only through the private key.
 fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
     let mut random = NistRandom::new(&[7; 48]);
-    let generated = DecapsulationKey::generate(algorithm, backend, &mut random)?;
-    let public = EncapsulationKey::from_bytes(algorithm, backend, generated.public_key())?;
+    let generated = DecapsulationKey::generate(algorithm, backend, &mut Marked(&mut random))?;
+    let mut public = generated.public_key().to_vec();
+    mark_public(&mut public);
+    let public = EncapsulationKey::from_bytes(algorithm, backend, &public)?;
     // X-Wing takes another path from the second use of a public key.
     public.encapsulate(&mut Marked(&mut random))?;
     let (mut ciphertext, sent) = public.encapsulate(&mut Marked(&mut random))?;
@@ -58,6 +62,7 @@ fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
     mark_secret(&mut forms[0][..secret_len]);
     if let Some(mut expanded) = generated.expanded_bytes() {
         // dk_PKE ‖ ek ‖ H(ek) ‖ z
+        mark_public(&mut expanded);
         mark_secret(&mut expanded[..public_len - 32]);
         mark_secret(&mut expanded[2 * public_len..]);
         forms.push(expanded);
@@ -69,9 +74,8 @@ fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
     for stored in forms {
         let key = DecapsulationKey::from_bytes(algorithm, backend, &stored)?;
         received = key.decapsulate(&ciphertext)?;
-        // Five fill the lanes once and leave one over.
-        let batch =
-            key.decapsulate_batch(&[&ciphertext, &forged, &ciphertext, &ciphertext, &forged]);
+        // Eight fill the widest lanes, and two more take the narrow ones.
+        let batch = key.decapsulate_batch(&[&ciphertext[..], &forged].repeat(5));
         let batch = batch.into_iter().collect::<Result<Vec<_>, _>>()?;
         assert_eq!(reveal(&received), reveal(&sent));
         assert_eq!(reveal(&batch[0]), reveal(&sent));
@@ -81,8 +85,8 @@ fn exercise(algorithm: Algorithm, backend: Backend) -> Outcome<SharedSecret> {
 }
 
 /// The control. It misuses a real shared secret, so it also shows that marks survive the journey.
-fn leak(how: &str) -> Outcome<()> {
-    let byte = exercise(Algorithm::RLizardCat1, Backend::detect())?.as_bytes()[0];
+fn leak(how: &str, backend: Backend) -> Outcome<()> {
+    let byte = exercise(Algorithm::MlKem768, backend)?.as_bytes()[0];
     if how == "leak-address" {
         println!("{}", black_box([1u8; 256])[usize::from(byte)]);
     } else if byte < 128 {

@@ -1,7 +1,7 @@
 //! Looks for timing differences in decapsulation, after Reparaz, Balasch and Verbauwhede's dudect:
 //!
 //! ```sh
-//! cargo run --release -p kemd-core --example timing -- [--seconds N] [--portable] [ALGORITHM...]
+//! cargo run --release -p kemd-core --example timing -- [--seconds N] [--batch N] [--backend NAME] [ALGORITHM...]
 //! ```
 //!
 //! Two classes of input are timed in random order and compared by Welch's t-test, on all samples and
@@ -25,6 +25,7 @@ const POOL: usize = 16;
 
 fn main() -> Outcome<()> {
     let (mut seconds, mut backend, mut algorithms) = (2.0, Backend::detect(), Vec::new());
+    let mut batch = 1;
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
@@ -35,6 +36,12 @@ fn main() -> Outcome<()> {
                     .parse()?
             }
             "--portable" => backend = Backend::PORTABLE,
+            "--batch" => batch = arguments.next().ok_or("--batch needs a number")?.parse()?,
+            "--backend" => {
+                let name = arguments.next().ok_or("--backend needs a name")?;
+                backend = (Backend::available().find(|backend| backend.name() == name))
+                    .ok_or("that back end cannot run here")?;
+            }
             name => algorithms.push(name.parse()?),
         }
     }
@@ -51,6 +58,7 @@ fn main() -> Outcome<()> {
         let bench = Bench {
             algorithm,
             backend,
+            batch,
             time,
         };
         let ((n1, validity), (n2, keys)) = (bench.validity(0)?, bench.keys()?);
@@ -58,8 +66,9 @@ fn main() -> Outcome<()> {
         worst = worst.max(validity).max(keys);
     }
     let (_, control) = Bench {
-        algorithm: Algorithm::Tiger128,
+        algorithm: Algorithm::MlKem768,
         backend,
+        batch,
         time,
     }
     .validity(200)?;
@@ -76,6 +85,8 @@ fn main() -> Outcome<()> {
 struct Bench {
     algorithm: Algorithm,
     backend: Backend,
+    /// Copies of the ciphertext in each call.
+    batch: usize,
     time: Duration,
 }
 
@@ -93,10 +104,11 @@ impl Bench {
         let mut ciphertext = pool[0].clone();
         self.compare(|class, member| {
             ciphertext.copy_from_slice(&pool[class * POOL + member]);
+            let batch = vec![&ciphertext[..]; self.batch];
             let turns = black_box(class * leak);
             Ok(nanoseconds(|| {
                 (0..turns).for_each(|turn| _ = black_box(turn));
-                key.decapsulate(&ciphertext)
+                key.decapsulate_batch(&batch)
             }))
         })
     }
@@ -119,8 +131,9 @@ impl Bench {
             current.1.copy_from_slice(ciphertext);
             let key = DecapsulationKey::from_bytes(self.algorithm, self.backend, &current.0)?;
             // Loading may branch on the public key; let the processor forget that first.
-            black_box(key.decapsulate(&current.1)?);
-            Ok(nanoseconds(|| key.decapsulate(&current.1)))
+            let batch = vec![&current.1[..]; self.batch];
+            black_box(key.decapsulate_batch(&batch));
+            Ok(nanoseconds(|| key.decapsulate_batch(&batch)))
         })
     }
 

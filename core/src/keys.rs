@@ -3,7 +3,7 @@ use std::fmt;
 use arrayvec::ArrayVec;
 use zeroize::Zeroizing;
 
-use crate::ct::Mask;
+use crate::ct::{self, Mask};
 use crate::kem::{GROUP, Prepared};
 use crate::{Algorithm, Backend, Error, Random, SharedSecret};
 
@@ -24,7 +24,11 @@ impl DecapsulationKey {
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Self, Error> {
-        let stored = algorithm.kem(backend).generate(backend, random)?;
+        let mut stored = algorithm.kem(backend).generate(backend, random)?;
+        // Public: a stored form that is no mere seed ends with the public key.
+        if let Some(start) = stored.len().checked_sub(algorithm.info().public_key_len) {
+            ct::declassify(&mut stored[start..]);
+        }
         Self::prepare(algorithm, backend, stored)
     }
 

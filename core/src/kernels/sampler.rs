@@ -2,6 +2,8 @@
 //!
 //! A candidate is a position, plus [`NEGATIVE`] if it stands for -1, or [`SKIP`].
 
+use std::hint::black_box;
+
 pub(crate) use kemd_avx2::{NEGATIVE, SKIP, Sampled, WALK_BLOCK};
 
 use crate::Backend;
@@ -97,15 +99,14 @@ impl Ternary {
     }
 
     /// Offers the first candidate, then steps on by three after an acceptance and by two after a
-    /// refusal. Returns how far it went before the vector was full.
-    pub(crate) fn walk(&mut self, candidates: &[u16]) -> u32 {
+    /// refusal.
+    fn walk(&mut self, candidates: &[u16]) {
         let mut next = 0u32;
         for (at, &candidate) in (0u32..).zip(candidates) {
             let here = Mask::equal(at, next) & self.is_short();
             let accepted = self.offer(candidate, here);
             next = next.wrapping_add(here.count() << 1 | accepted.count());
         }
-        next
     }
 
     pub(crate) fn write(&self, out: &mut [i16]) {
@@ -119,22 +120,25 @@ impl Ternary {
 /// The `weight` positions of a vector as its private key lists them: those of +1 from the front and
 /// those of -1 from the back, each in the order given. Returns the list and the number of +1s.
 pub(crate) fn position_list(
+    backend: Backend,
     entries: impl Iterator<Item = (u16, Mask)>,
     weight: usize,
 ) -> (Buffer<u16>, u16) {
-    let mut list = Buffer::<u16>::new(weight);
+    let len = weight.next_multiple_of(64);
+    let (mut list, indices) = (Buffer::<u16>::new(len), Buffer::collect(0..len as u16));
     let (mut front, mut back) = (0u16, weight as u16 - 1);
     for (candidate, present) in entries {
         let negative = Mask::bit(candidate >> 15);
         let slot = negative.select(back, front);
         let position = present.select(candidate & !NEGATIVE, 0);
-        for (index, entry) in (0u16..).zip(list.iter_mut()) {
-            *entry |= Mask::equal(index, slot).select(position, 0);
-        }
+        // The optimiser cannot see that indices are small, so this stays arithmetic.
+        backend.update(&mut list, black_box(&indices), move |entry, index| {
+            entry | (position & ((index ^ slot).wrapping_sub(1) as i16 >> 15) as u16)
+        });
         front = front.wrapping_add((present & !negative).count() as u16);
         back = back.wrapping_sub((present & negative).count() as u16);
     }
-    (list, front)
+    (Buffer::copy_of(&list[..weight]), front)
 }
 
 /// Undoes [`position_list`], and says whether the list was well formed: a count within its length,

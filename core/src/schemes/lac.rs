@@ -174,7 +174,9 @@ impl Kem for Lac {
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let [sigma, k1, k2] = &*split(&draw(random, 32)?);
+        let [sigma, k1, k2] = &mut *split(&draw(random, 32)?);
+        // Public: it begins the public key.
+        ct::declassify(sigma);
         let s = guard::complete(self.n, |s| self.noise.sample(backend, k1, s))?;
         let e = guard::complete(self.n, |e| self.noise.sample(backend, k2, e))?;
         let mut b = vec![0; self.n];
@@ -186,7 +188,7 @@ impl Kem for Lac {
             |product, e| reduce(product.wrapping_add(e)) as u8,
         );
         let s = Buffer::collect(s.iter().map(|&entry| entry as u8));
-        Ok(Zeroizing::new([&s[..], sigma, &b].concat()))
+        Ok(Zeroizing::new([&s[..], &sigma[..], &b].concat()))
     }
 
     fn load_public(&self, backend: Backend, bytes: &[u8]) -> Result<PublicKey, Error> {

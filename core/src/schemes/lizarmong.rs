@@ -5,12 +5,12 @@ use zeroize::Zeroizing;
 use super::rounded::{self, Shape, round};
 use crate::buffer::{Buffer, Rows};
 use crate::codes::xef::Xef;
-use crate::ct::{self, Mask};
+use crate::ct;
 use crate::kem::{Kem, Prepared, per_key};
 use crate::kernels::bits;
 use crate::kernels::hash::{SHA3_256, SHA3_512, SHAKE256, Sponge};
 use crate::kernels::ring::Factor;
-use crate::kernels::sampler::{self, SKIP, Ternary, WALK_BLOCK, candidate};
+use crate::kernels::sampler::{self, SKIP, WALK_BLOCK, candidate};
 use crate::random::draw;
 use crate::{Backend, Error, Random, SharedSecret, guard};
 
@@ -131,28 +131,39 @@ impl LizarMong {
         let count = seeds.count();
         let first = SHAKE256.each(backend, count, BLOCK_LEN, |i| [&seeds[i]]);
         let second = SHAKE256.each(backend, count, self.refill, |i| [&first[i]]);
-        let len = RESTART + (self.refill - 2).next_multiple_of(WALK_BLOCK) + 1;
-        let candidates = Rows::build(count, len, |i, out| {
-            out[STARTS..].fill(SKIP);
-            self.candidates(backend, &first[i], &mut out[..STARTS]);
-            self.candidates(backend, &second[i], &mut out[RESTART..][..self.refill - 2]);
-        });
-        sampler::fixed_weight_walks(backend, &candidates, RESTART, WEIGHT, self.shape.n)
+        self.walk(backend, &first, STARTS, Some(&second))
     }
 
     fn sample_s(&self, backend: Backend, random: &mut dyn Random) -> Result<Buffer<i16>, Error> {
-        let mut vector = Ternary::new(self.shape.n, WEIGHT);
-        let mut candidates = Buffer::new(STARTS);
-        self.candidates(backend, &draw(random, BLOCK_LEN)?, &mut candidates);
-        let consumed = vector.walk(&candidates);
+        // The authors draw again once they step past the last start, even if s is then complete.
+        let first = Rows::copy_of(&[&draw(random, BLOCK_LEN)?]);
+        let mut s = self.walk(backend, &first, STARTS - 3, None);
         // Public: it happens less than once in 2³⁷, and says nothing of the finished vector.
-        if (!Mask::less(consumed, STARTS as i64)).declassify() {
-            let candidates = &mut candidates[..self.refill - 2];
-            self.candidates(backend, &draw(random, BLOCK_LEN)?, candidates);
-            vector.walk(candidates);
+        if !guard::has_weight(&s[0], WEIGHT).declassify() {
+            let second = Rows::copy_of(&[&draw(random, BLOCK_LEN)?]);
+            s = self.walk(backend, &first, STARTS, Some(&second));
         }
-        let s = guard::complete(self.shape.n, |s| vector.write(s))?;
-        guard::weight(&s, WEIGHT).map(|()| s)
+        guard::weight(&s[0], WEIGHT).map(|()| Buffer::copy_of(&s[0]))
+    }
+
+    /// Samples from the candidates at the first `starts` bytes of one block, and then from another.
+    fn walk(
+        &self,
+        backend: Backend,
+        first: &Rows,
+        starts: usize,
+        second: Option<&Rows>,
+    ) -> Rows<i16> {
+        let more = second.map_or(0, |_| self.refill - 2);
+        let len = RESTART + more.next_multiple_of(WALK_BLOCK) + 1;
+        let candidates = Rows::build(first.count(), len, |i, out| {
+            out[starts..].fill(SKIP);
+            self.candidates(backend, &first[i], &mut out[..starts]);
+            if let Some(second) = second {
+                self.candidates(backend, &second[i], &mut out[RESTART..][..more]);
+            }
+        });
+        sampler::fixed_weight_walks(backend, &candidates, RESTART, WEIGHT, self.shape.n)
     }
 
     /// The candidate that would start at each byte: two bytes of position, then one of sign. Where
@@ -186,10 +197,15 @@ impl Kem for LizarMong {
         let u = draw(random, n / 8)?;
         let coins = draw(random, n / 4)?;
         let e = guard::complete(n, |e| {
-            for (i, e) in e.iter_mut().enumerate() {
-                let pair = i16::from(coins[i / 4] >> (2 * (i % 4)));
-                *e = (pair & 1) - (pair >> 1 & 1);
-            }
+            backend.map(e.as_chunks_mut().0, &coins, |byte| {
+                let bit = |at: u8| i16::from(byte >> at & 1);
+                [
+                    bit(0) - bit(1),
+                    bit(2) - bit(3),
+                    bit(4) - bit(5),
+                    bit(6) - bit(7),
+                ]
+            });
         })?;
         discard_start_index(random)?;
 
@@ -295,6 +311,7 @@ const RESTART: usize = STARTS.next_multiple_of(WALK_BLOCK);
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::random::Replay;
     use crate::testing::{backends, bytes, cases, vectors};
 
     #[test]
@@ -312,6 +329,26 @@ mod tests {
             for backend in backends() {
                 let r = crowded.sample_r(backend, &Rows::copy_of(&[&bytes(case, "delta")]));
                 assert!(r[0].iter().map(|&entry| entry as u8).eq(bytes(case, "r")));
+            }
+        }
+    }
+
+    #[test]
+    fn key_generation_draws_a_second_block_exactly_when_its_authors_do() {
+        // Each refusal of the repeated position 0 takes two bytes, and each acceptance three.
+        for (refusals, drawn) in [(62, 1), (63, 2), (100, 2)] {
+            let accepted = (1..WEIGHT as u8).flat_map(|position| [0, position, 2]);
+            let mut first = [vec![0, 0, 2], vec![0; 2 * refusals], accepted.collect()].concat();
+            first.resize(BLOCK_LEN, 0);
+            let second = (0..=255)
+                .flat_map(|position| [1, position, 2])
+                .take(BLOCK_LEN);
+            let coins: Vec<u8> = first.into_iter().chain(second).collect();
+            for backend in backends() {
+                let mut random = Replay(&coins);
+                let s = COMFORT.sample_s(backend, &mut random).unwrap();
+                assert_eq!(coins.len() - random.0.len(), drawn * BLOCK_LEN);
+                assert_eq!(s[..WEIGHT] == [1; WEIGHT], refusals < 100);
             }
         }
     }

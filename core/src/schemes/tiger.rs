@@ -211,7 +211,7 @@ impl Kem for Tiger {
         let accepted = candidates[0]
             .iter()
             .map(|&candidate| (candidate, vector.offer(candidate, Mask::TRUE)));
-        let (list, plus) = sampler::position_list(accepted, weight);
+        let (list, plus) = sampler::position_list(backend, accepted, weight);
         let s = guard::complete(n, |s| vector.write(s))?;
         guard::weight(&s, weight)?;
 
@@ -225,10 +225,8 @@ impl Kem for Tiger {
         let mut b = vec![0; n / 8 * B_BITS];
         bits::pack(backend, &rounded, B_BITS, &mut b);
 
-        let bit = |at: usize| (list[at / width] >> (width - 1 - at % width) & 1) as u8;
-        let packed = Buffer::collect(
-            (0..weight * width / 8).map(|i| (0..8).fold(0, |byte, k| byte << 1 | bit(8 * i + k))),
-        );
+        let packed = regroup(list.iter().copied(), width, 8, weight * width / 8);
+        let packed = Buffer::collect(packed.iter().map(|&byte| byte as u8));
         Ok(Zeroizing::new(
             [&packed[..], &[plus as u8], &u, &seed_a, &b].concat(),
         ))
@@ -254,11 +252,7 @@ impl Kem for Tiger {
         let (packed, rest) = bytes.split_at(weight * width / 8);
         let (plus, (u, public)) = (rest[0], rest[1..].split_at(self.message_len()));
 
-        let bit = |at: usize| u16::from(packed[at / 8] >> (7 - at % 8) & 1);
-        let list = Buffer::collect(
-            (0..weight)
-                .map(|i| (0..width).fold(0, |position, k| position << 1 | bit(width * i + k))),
-        );
+        let list = regroup(packed.iter().map(|&byte| byte.into()), 8, width, weight);
         let (s, well_formed) = sampler::from_position_list(backend, &list, plus.into(), n);
         well_formed.require_of_private_key("a position is repeated, or the count is too large")?;
 
@@ -310,6 +304,24 @@ impl Kem for Tiger {
     fn appends_public_key(&self) -> bool {
         true
     }
+}
+
+/// Joins fields of `from` bits, high bit first, and cuts the stream into `len` fields of `to` bits.
+fn regroup(
+    mut fields: impl Iterator<Item = u16>,
+    from: usize,
+    to: usize,
+    len: usize,
+) -> Buffer<u16> {
+    let (mut stream, mut held) = (0u32, 0);
+    Buffer::collect((0..len).map(|_| {
+        while held < to {
+            stream = stream << from | u32::from(fields.next().unwrap_or(0));
+            held += from;
+        }
+        held -= to;
+        (stream >> held) as u16 & ((1 << to) - 1)
+    }))
 }
 
 /// The fixed-weight sampler HWT. It always looks at `candidates` candidates, which fall short of

@@ -177,7 +177,7 @@ impl Lattice for Ring {
         let entries = (0..)
             .zip(s.iter())
             .map(|(i, &entry)| (i | entry as u16 & NEGATIVE, Mask::bit(entry as u16)));
-        let (list, plus) = sampler::position_list(entries, *weight);
+        let (list, plus) = sampler::position_list(backend, entries, *weight);
         let list = Buffer::collect(list.iter().map(|position| position.to_be_bytes()));
         Ok(Zeroizing::new(
             [list.as_flattened(), &t, &[plus as u8], &a, &b].concat(),
