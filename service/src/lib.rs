@@ -38,4 +38,4 @@ mod tasks;
 mod telemetry;
 
 #[doc(hidden)]
-pub use {daemon::main, model::time::in_days};
+pub use {daemon::main, install::settings::BackendChoice, model::time::in_days};

@@ -101,7 +101,7 @@ pub async fn verify_backup(
 }
 
 fn master_key_file(settings: &Settings) -> Result<MasterKeyFile> {
-    let (config, mut protector) = (custody::config(settings), None);
+    let (config, mut protector) = (custody::config(settings)?, None);
     if let Some(token) = &config.token {
         protector = token.protector(&token.open()?)?;
     }

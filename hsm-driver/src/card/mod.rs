@@ -39,6 +39,8 @@ use crate::{
 /// in service, keys still load, and decapsulation fails at once with [`Error::Device`].
 pub struct CardDriver {
     keyring: Arc<Keyring>,
+    /// For making and checking keys, which the host does.
+    backend: Backend,
     capabilities: Capabilities,
     keys: HandleTable<CardKey>,
     pool: Arc<Pool>,
@@ -55,12 +57,13 @@ impl CardDriver {
         devices: &[CardDevice],
         timeout: Duration,
     ) -> Result<Self, Error> {
-        Self::start(keyring, devices, timeout, false)
+        Self::start(keyring, Backend::detect(), devices, timeout, false)
     }
 
     /// If the devices `were_there` before, one that is missing now starts out of service.
     pub(crate) fn start(
         keyring: Arc<Keyring>,
+        backend: Backend,
         devices: &[CardDevice],
         timeout: Duration,
         were_there: bool,
@@ -75,6 +78,7 @@ impl CardDriver {
 
         let driver = Self {
             keyring,
+            backend,
             capabilities: Capabilities {
                 name: "card",
                 algorithms,
@@ -117,7 +121,7 @@ impl Driver for CardDriver {
 
     fn generate(&self, id: &KeyId, algorithm: Algorithm) -> Result<WrappedKey, Error> {
         self.capabilities.require(algorithm)?;
-        let key = DecapsulationKey::generate(algorithm, Backend::detect(), &mut SystemRandom)?;
+        let key = DecapsulationKey::generate(algorithm, self.backend, &mut SystemRandom)?;
         self.import(id, &key)
     }
 
@@ -129,7 +133,7 @@ impl Driver for CardDriver {
     fn load(&self, key: &WrappedKey) -> Result<LoadedKey, Error> {
         self.capabilities.require(key.algorithm)?;
         let bytes = self.keyring.unwrap(key, Contents::PrivateKey)?;
-        let checked = DecapsulationKey::from_bytes(key.algorithm, Backend::detect(), &bytes)?;
+        let checked = DecapsulationKey::from_bytes(key.algorithm, self.backend, &bytes)?;
         let key = CardKey::new(&checked);
         Ok(LoadedKey {
             memory_size: size_of::<CardKey>() + key.image.len(),

@@ -103,8 +103,7 @@ pub(super) mod backend_by_name {
 
     pub(crate) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Backend, D::Error> {
         let name = String::deserialize(from)?;
-        let mut available = [Backend::detect(), Backend::PORTABLE].into_iter();
-        (available.find(|backend| backend.name() == name))
+        (Backend::available().find(|backend| backend.name() == name))
             .ok_or_else(|| D::Error::custom("this processor lacks the back end"))
     }
 }

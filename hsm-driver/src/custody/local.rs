@@ -50,7 +50,14 @@ impl LocalCustody {
         if !cards.is_empty() {
             // The driver tests each card itself, and keeps one that fails out of service.
             let keyring = custody.keyring.clone();
-            custody.add_cards(CardDriver::open(keyring, &cards, config.card_timeout)?);
+            let timeout = config.card_timeout;
+            custody.add_cards(CardDriver::start(
+                keyring,
+                config.backend,
+                &cards,
+                timeout,
+                false,
+            )?);
         }
         if let Some(token) = token {
             custody.add_token(token)?;

@@ -1,23 +1,20 @@
 //! What the settings ask of custody.
 
-use kemd_core::Backend;
+use anyhow::Result;
 use kemd_hsm_driver::custody::{Config, TokenSettings};
 
 use crate::install::data_dir::DataDir;
-use crate::install::settings::{BackendChoice, Settings};
+use crate::install::settings::Settings;
 
 /// It lets custody neither create the master key file nor add to it.
-pub(crate) fn config(settings: &Settings) -> Config {
+pub(crate) fn config(settings: &Settings) -> Result<Config> {
     let (data_dir, pkcs11) = (DataDir::new(settings), settings.pkcs11.clone());
-    Config {
+    Ok(Config {
         master_key_file: data_dir.master_key(),
         owns_master_key: false,
         creates_master_key: false,
         backup_recipient: data_dir.backup_recipient(),
-        backend: match settings.backend {
-            BackendChoice::Auto => Backend::detect(),
-            BackendChoice::Portable => Backend::PORTABLE,
-        },
+        backend: settings.backend.get()?,
         cards: settings.card.devices.clone(),
         card_timeout: settings.card.timeout.0,
         token: pkcs11.module.map(|module| TokenSettings {
@@ -30,5 +27,5 @@ pub(crate) fn config(settings: &Settings) -> Config {
             hosts_keys: pkcs11.host_keys,
             master_key_label: settings.master_key.pkcs11_label.clone(),
         }),
-    }
+    })
 }

@@ -48,7 +48,7 @@ pub(super) fn wait_for(socket: &Path) -> Result<Arc<RemoteCustody>> {
 pub(super) fn start_alone(settings: &Settings) -> Result<Standalone> {
     let socket = settings.key_process.socket.as_deref();
     let socket = socket.context("set key_process.socket, here and for kemd")?;
-    let config = custody::config(settings);
+    let config = custody::config(settings)?;
     let process = Standalone::start(launcher(&settings.log), config, socket)?;
     tracing::info!(socket = %socket.display(), "the key process is ready");
     Ok(process)

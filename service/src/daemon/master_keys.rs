@@ -26,7 +26,7 @@ pub(crate) async fn open<C: Custody>(
 
 /// What to open custody with, once the master key file is there or can be created.
 pub(super) fn prepare(settings: &Settings, location: &Location) -> Result<Config> {
-    let config = config_for(settings, location);
+    let config = config_for(settings, location)?;
     if config.creates_master_key {
         files::create_private_dir(&settings.data_dir)?;
     } else {
@@ -56,7 +56,7 @@ pub(super) async fn open_store(
 /// What can be checked without a token or a database server.
 pub(super) async fn check_offline(settings: &Settings) -> Result<()> {
     let location = Location::from_settings(settings)?;
-    let config = config_for(settings, &location);
+    let config = config_for(settings, &location)?;
     config.card_devices()?;
     let file = config.master_key_file;
     if config.creates_master_key && file.symlink_metadata().is_err() {
@@ -76,16 +76,16 @@ pub(super) async fn check_offline(settings: &Settings) -> Result<()> {
 }
 
 /// The file is this server's alone if the store is, and no setting places it elsewhere.
-fn config_for(settings: &Settings, location: &Location) -> Config {
-    let config = custody::config(settings);
+fn config_for(settings: &Settings, location: &Location) -> Result<Config> {
+    let config = custody::config(settings)?;
     let is_own = settings.master_key.file.is_none() && matches!(location, Location::Sqlite(_));
-    Config {
+    Ok(Config {
         owns_master_key: is_own,
         creates_master_key: is_own
             && location.is_new_file()
             && config.master_key_file.symlink_metadata().is_err(),
         ..config
-    }
+    })
 }
 
 fn require_file(file: &Path, location: &Location) -> Result<()> {

@@ -46,7 +46,7 @@ struct Flags {
     /// The address of /metrics, /healthz and /readyz [default: 127.0.0.1:9464]
     #[arg(long, value_name = "ADDR", global = true)]
     metrics_listen: Option<SocketAddr>,
-    /// "auto", or "portable" to do without AVX2
+    /// The kernels: "auto" for the fastest, "avx512", "avx2" or "portable"
     #[arg(long, global = true)]
     backend: Option<String>,
     /// The software driver's threads [default: the CPUs that the process may use]

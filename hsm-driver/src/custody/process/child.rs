@@ -148,7 +148,13 @@ impl Child {
             (Role::Keys, _) => custody = self.open_keys(&device_key, &mut protections)?,
             (Role::Card, _) => {
                 let (cards, timeout) = (config.card_devices()?, config.card_timeout);
-                custody.add_cards(CardDriver::start(device_key, &cards, timeout, *is_restart)?);
+                custody.add_cards(CardDriver::start(
+                    device_key,
+                    config.backend,
+                    &cards,
+                    timeout,
+                    *is_restart,
+                )?);
             }
             (Role::Token, Some(settings)) => {
                 let token = settings.open_remembering(self.refused_pin.clone())?;

@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use kemd::BackendChoice;
 use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret, SystemRandom};
 use kemd_hsm_driver::{Driver, Handle, Item, KeyId, Keyring, SoftwareDriver};
 use serde_json::json;
 
-use crate::backend::BackendChoice;
 use crate::console::Console;
 use crate::table::Table;
 
@@ -34,7 +34,7 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let backend = self.backend.get();
+        let backend = self.backend.get()?;
         let driver = SoftwareDriver::new(Arc::new(Keyring::ephemeral()?), backend);
         let algorithms = if self.algorithms.is_empty() {
             Algorithm::ALL

@@ -4,9 +4,9 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use clap::Args;
+use kemd::BackendChoice;
 use kemd_core::{Algorithm, kat};
 
-use crate::backend::BackendChoice;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -25,6 +25,7 @@ pub(crate) struct Kat {
 impl Kat {
     /// Prints JSON, or NIST's response file. Cases can take megabytes, so none is kept.
     pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let backend = self.backend.get()?;
         let mut out = BufWriter::new(io::stdout().lock());
         let json = console.wants_json();
         if json {
@@ -32,7 +33,7 @@ impl Kat {
         } else {
             writeln!(out, "# {}", self.algorithm)?;
         }
-        for case in kat::cases(self.algorithm, self.backend.get()).take(self.count) {
+        for case in kat::cases(self.algorithm, backend).take(self.count) {
             let kat::Case {
                 count,
                 seed,

@@ -1,6 +1,5 @@
 //! The command-line client of kemd.
 
-mod backend;
 mod backup;
 #[expect(clippy::disallowed_types, reason = "its keys are its own")]
 mod bench;

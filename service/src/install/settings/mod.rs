@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::choices::{AuditSink, BackendChoice, Isolation, LogFormat, LogLevel, Required, WhenStalled};
+pub use self::choices::BackendChoice;
+pub(crate) use self::choices::{AuditSink, Isolation, LogFormat, LogLevel, Required, WhenStalled};
 pub use self::installation::Installation;
 #[cfg(test)]
 pub(crate) use self::load::defaults;
@@ -212,6 +213,7 @@ impl Settings {
             ensure!(!period.0.is_zero(), "{name} must be longer than zero");
         }
 
+        self.backend.get()?;
         ensure!(
             store.max_staleness.0 >= 2 * store.poll_interval.0,
             "store.max_staleness must be at least twice store.poll_interval"
