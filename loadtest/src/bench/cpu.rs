@@ -73,4 +73,4 @@ pub(super) async fn sample(server: &Server, mode: Mode, workload: &Workload) -> 
 }
 
 /// Short, so that some samples fall between the machine's slow spells, as the kernel's do.
-const SAMPLE_TIME: Duration = Duration::from_millis(200);
+pub(super) const SAMPLE_TIME: Duration = Duration::from_millis(200);

@@ -1,8 +1,12 @@
 //! The service benchmarks. Each starts its own servers on loopback, and stops them.
 
+mod baseline;
 mod cpu;
+mod floods;
+mod forms;
 mod idle;
 mod isolation;
+mod json;
 mod kernel;
 mod keys;
 mod latency;
@@ -38,6 +42,10 @@ pub struct Bench {
 enum Which {
     /// Server CPU per item, against the kernel and the no-op floor
     Cpu(cpu::Options),
+    /// Server CPU per item for BatchOpen, and for JSON
+    Forms(forms::Options),
+    /// Server CPU per item, against another build of kemd
+    Baseline(baseline::Options),
     /// Latency with one request in flight, and at half of peak load
     Latency(latency::Options),
     /// The software driver on two workers against one
@@ -54,6 +62,8 @@ enum Which {
     Propagation(propagation::Options),
     /// Goodput, memory and fairness at ten times capacity
     Overload(overload::Options),
+    /// Memory, and a quiet caller's calls, while another sends what costs most
+    Floods(floods::Options),
 }
 
 impl Bench {
@@ -67,6 +77,9 @@ impl Bench {
         let benchmark = async {
             match self.which {
                 Which::Cpu(options) => cpu::run(options, rig, report).await,
+                Which::Forms(options) => forms::run(options, rig, report).await,
+                Which::Baseline(options) => baseline::run(options, rig, report).await,
+                Which::Floods(options) => floods::run(options, rig, report).await,
                 Which::Latency(options) => latency::run(options, rig, report).await,
                 Which::Scaling(options) => scaling::run(options, report),
                 Which::Soak(options) => soak::run(options, rig, report).await,

@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
+use super::json::JsonChannel;
 use crate::load::Workload;
 use crate::{Pki, Process};
 
@@ -43,8 +44,22 @@ impl Rig {
 
     /// Starts kemd in the data directory `name`, with `KEMD_*` variables on top of its defaults.
     pub(super) async fn kemd(&self, name: &str, settings: &[(&str, &str)]) -> Result<Server> {
+        self.kemd_with_files(name, settings, None).await
+    }
+
+    /// As [`kemd`](Self::kemd), under a limit on open files.
+    pub(super) async fn kemd_with_files(
+        &self,
+        name: &str,
+        settings: &[(&str, &str)],
+        open_files: Option<u32>,
+    ) -> Result<Server> {
         let [address, metrics] = free_addresses()?;
         let mut command = Command::new(&self.kemd);
+        if let Some(limit) = open_files {
+            command = Command::new("prlimit");
+            command.arg(format!("--nofile={limit}")).arg(&self.kemd);
+        }
         // The user's own settings could point a benchmark at a store that matters.
         for (variable, _) in env::vars_os() {
             if variable.as_encoded_bytes().starts_with(b"KEMD_") {
@@ -103,6 +118,8 @@ impl Rig {
             other_callers_target: self.pki.target(Pki::OTHER_CALLER, address),
             process: Process::new(child.id()),
             time_to_ready: Duration::ZERO,
+            address,
+            credentials: self.file(Pki::CALLER),
             child,
         };
         while !ready().await {
@@ -134,12 +151,18 @@ pub(super) struct Server {
     pub(super) other_callers_target: Builder,
     pub(super) process: Process,
     pub(super) time_to_ready: Duration,
+    address: SocketAddr,
+    credentials: PathBuf,
     child: Child,
 }
 
 impl Server {
     pub(super) async fn client(&self) -> Result<Client> {
         Ok(self.target.clone().connect().await?)
+    }
+
+    pub(super) fn json_channel(&self) -> Result<JsonChannel> {
+        JsonChannel::new(self.address, &self.credentials)
     }
 
     /// Creates `count` keys, and a workload for them.
