@@ -8,7 +8,6 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::{digest, hkdf};
 use base64::prelude::*;
 use memchr::memmem;
-use sqlx::Row;
 
 use super::process;
 use crate::harness::{Kemd, Process, Sample, create, rotate};
@@ -55,12 +54,12 @@ async fn after_a_working_day(isolation: &str) -> (Kemd, Secrets) {
     }
     let envelope = client.seal("x-wing", b"row 7", b"paid").await.unwrap();
     client.open(&envelope, b"row 7").await.unwrap();
-    let secrets = secrets_of(&kemd).await;
+    let secrets = secrets_of(&kemd);
     (kemd, secrets)
 }
 
 /// Opens the master key file and the store as docs/formats.md describes them.
-async fn secrets_of(kemd: &Kemd) -> Secrets {
+fn secrets_of(kemd: &Kemd) -> Secrets {
     let (mut secrets, mut wrapping) = (Secrets::new(), [0; 32]);
     let file = fs::read_to_string(kemd.path("data/master.key")).unwrap();
     for text in file.lines().filter_map(|line| line.strip_prefix("v1:")) {
@@ -77,12 +76,15 @@ async fn secrets_of(kemd: &Kemd) -> Secrets {
     assert_eq!(secrets.len(), 2 * 3);
 
     let newest = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &wrapping).unwrap());
-    let query = sqlx::query("SELECT name, version, public_key, wrapped_key FROM versions");
-    let rows = query.fetch_all(&mut kemd.database().await).await.unwrap();
+    let store = kemd.sqlite();
+    let query = store.prepare("SELECT name, version, public_key, wrapped_key FROM versions");
+    let rows: Vec<(String, i64, Vec<u8>, Vec<u8>)> = (query.unwrap())
+        .query_map([], |row| row.try_into())
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     assert_eq!(rows.len(), 6);
-    for row in rows {
-        let (name, version): (String, i64) = (row.get(0), row.get(1));
-        let (public_key, mut blob): (Vec<u8>, Vec<u8>) = (row.get(2), row.get(3));
+    for (name, version, public_key, mut blob) in rows {
         let (header, body) = blob.split_at_mut(22);
         let binding = [
             header,

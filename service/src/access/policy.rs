@@ -11,10 +11,10 @@ use serde::Deserialize;
 use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::install::settings::Size;
+use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
 use crate::model::quoting::quoted;
 use crate::model::words;
-use crate::store::Holdings;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Display, IntoStaticStr, VariantArray,

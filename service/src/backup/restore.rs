@@ -11,8 +11,9 @@ use kemd_hsm_driver::{Keyring, RecoveryKey};
 use super::stored::Stored;
 use super::{BackupReader, Item};
 use crate::install::files;
+use crate::model::holdings::Holdings;
 use crate::model::record::State;
-use crate::store::{Holdings, Loader};
+use crate::store::Loader;
 
 /// What a backup holds.
 #[derive(Clone, Debug)]

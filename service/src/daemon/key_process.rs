@@ -73,7 +73,7 @@ impl Child {
 }
 
 fn launcher(log: &Log) -> Launcher {
-    let arguments = ["child", log.level.name(), log.format.name()];
+    let arguments = ["child", log.level.into(), log.format.into()];
     Launcher {
         // This stays the same program, even once an upgrade has replaced its file.
         program: "/proc/self/exe".into(),

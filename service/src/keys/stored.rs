@@ -6,10 +6,11 @@ use kemd_formats::KeyName;
 use kemd_hsm_driver::{self as driver, WrappedKey};
 
 use crate::model::error::Error;
+use crate::model::holdings::Holdings;
 use crate::model::quoting::quoted;
 use crate::model::record::{KeyRecord, VersionRecord};
 use crate::model::time::Time;
-use crate::store::{Event, Holdings};
+use crate::store::Event;
 
 #[derive(Clone)]
 pub(crate) struct StoredKey {

@@ -16,11 +16,12 @@ use crate::engine::testing::TestCustody;
 use crate::install::settings::{AuditSink, Period, Settings};
 use crate::limits::{Account, Limits};
 use crate::model::clock::Clock;
+use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
 use crate::model::placement::Placement;
 use crate::model::record::{KeyRecord, State};
 use crate::model::time::Time;
-use crate::store::{Holdings, Location, Store};
+use crate::store::{Location, Store};
 use crate::telemetry::Telemetry;
 
 pub(crate) struct Rig {

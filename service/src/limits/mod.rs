@@ -9,5 +9,5 @@ mod rate;
 
 pub(crate) use self::account::{Account, Limits, SharedMemory};
 pub(crate) use self::budget::{Budget, Reservation};
-pub(crate) use self::locks::Locks;
+pub(crate) use self::locks::{Held, Locks};
 pub(crate) use self::permits::LoadPermits;

@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod error;
+pub(crate) mod holdings;
 pub(crate) mod identity;
 pub(crate) mod placement;
 pub(crate) mod quoting;

@@ -28,7 +28,7 @@ use self::database::{Dialect, Mode, Pool};
 pub(crate) use self::follow::{Changed, Progress};
 pub(crate) use self::load::Loader;
 pub(crate) use self::read::{Names, Reader};
-pub(crate) use self::rows::{Event, Head, Holdings, KeyRow, Signed, Usage, VersionRow, WrappedRow};
+pub(crate) use self::rows::{Event, Head, KeyRow, Signed, Usage, VersionRow, WrappedRow};
 use self::sightings::Sightings;
 use self::space::Space;
 use self::turns::Turns;

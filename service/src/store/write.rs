@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::Store;
 use super::database::{Patience, placeholders, values};
-use super::rows::{self, Event, Head, Holdings, KeyRow, Usage, WrappedRow};
+use super::rows::{self, Event, Head, KeyRow, Usage, WrappedRow};
 use super::transaction::Transaction;
 use crate::model::error::{Reason, Result};
+use crate::model::holdings::Holdings;
 use crate::model::time::Time;
 
 /// One change to a key, made whole or not at all.

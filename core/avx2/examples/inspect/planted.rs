@@ -6,6 +6,7 @@ use std::hint::black_box;
 use crate::trace::Leak;
 
 type Kernel = fn(&[u8; 1024]);
+type VectorKernel = unsafe fn(&[u8; 1024], &mut [i32; 16]);
 
 pub(crate) const TRACED: [(Leak, Kernel); 3] = [
     (Leak::Branch, branch),
@@ -14,8 +15,7 @@ pub(crate) const TRACED: [(Leak, Kernel); 3] = [
 ];
 
 /// These are never run.
-pub(crate) const SCANNED: [unsafe fn(&[u8; 1024], &mut [i32; 16]); 3] =
-    [divide, gather, masked_load];
+pub(crate) const SCANNED: [VectorKernel; 3] = [divide, gather, masked_load];
 
 fn branch(secret: &[u8; 1024]) {
     if secret[0] != 0 {

@@ -76,7 +76,7 @@ pub(crate) enum WhenStalled {
     Drop,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray, ValueEnum)]
 #[serde(into = "&str")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum LogLevel {
@@ -86,7 +86,7 @@ pub(crate) enum LogLevel {
     Debug,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray, ValueEnum)]
 #[serde(into = "&str")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum LogFormat {

@@ -13,8 +13,9 @@ use crate::keys::stored::{Edit, StoredKey};
 use crate::limits::{Account, Locks};
 use crate::model::clock::Clock;
 use crate::model::error::{Error, Reason, Result};
+use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
-use crate::store::{Event, History, Holdings};
+use crate::store::{Event, History};
 
 pub(crate) struct Lifecycle {
     pub(crate) clock: Clock,

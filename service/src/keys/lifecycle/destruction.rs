@@ -5,8 +5,8 @@ use kemd_formats::KeyName;
 use super::amend::{Author, Lifecycle};
 use crate::keys::stored::Edit;
 use crate::model::error::Result;
+use crate::model::holdings::Holdings;
 use crate::model::record::State;
-use crate::store::Holdings;
 
 impl Lifecycle {
     /// False if it was not due after all, by both clocks.

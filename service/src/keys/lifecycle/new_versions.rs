@@ -13,10 +13,10 @@ use kemd_hsm_driver::KeyId;
 use super::amend::{Author, Lifecycle};
 use crate::keys::stored::{Edit, StoredKey, StoredVersion};
 use crate::model::error::{Reason, Result};
+use crate::model::holdings::Holdings;
 use crate::model::quoting::quoted;
 use crate::model::record::{KeyRecord, State, VersionRecord};
 use crate::model::time::{Time, jittered};
-use crate::store::Holdings;
 
 /// Where a new version's key pair comes from.
 pub(crate) enum Source {

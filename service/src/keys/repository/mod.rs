@@ -19,8 +19,9 @@ use self::notary::Notary;
 pub(crate) use self::view::View;
 use super::stored::{Edit, StoredVersion};
 use crate::model::error::{Reason, Result};
+use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
-use crate::store::{Change, History, Holdings, Progress, Store, Usage, Writer};
+use crate::store::{Change, History, Progress, Store, Usage, Writer};
 
 pub(crate) struct Repository {
     pub(crate) master_keys: MasterKeys,

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::*;
 use crate::model::error::Reason;
+use crate::model::holdings::Holdings;
 use crate::model::time::Time;
 
 macro_rules! on_both {
