@@ -158,6 +158,16 @@ async fn a_lost_reply_is_retried_only_where_that_is_safe() {
     });
     let is_promoted = async || key(&direct, "orders").await.unwrap().primary_version == 1;
     let result = relay.lose_reply(promoted, is_promoted).await;
+    assert_eq!(result.unwrap().primary_version, 1);
+
+    // A second one would restart the rotation clock.
+    let updated = client.call(v1::UpdateKeyRequest {
+        name: "orders".into(),
+        use_budget: Some(7),
+        ..Default::default()
+    });
+    let is_updated = async || key(&direct, "orders").await.unwrap().use_budget == 7;
+    let result = relay.lose_reply(updated, is_updated).await;
     assert!(matches!(result, Err(Error::Disconnected(_))), "{result:?}");
 }
 

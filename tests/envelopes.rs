@@ -188,7 +188,7 @@ async fn a_batch_opens_messages_of_every_suite_beside_a_bad_one() {
         })
         .await
         .unwrap();
-    assert_eq!(reply.results.len(), 12);
+    assert_eq!(reply.results.len(), 2 * Kdf::ALL.len() * Aead::ALL.len());
     for (index, result) in (0..).zip(reply.results) {
         match result.outcome.unwrap() {
             Outcome::Plaintext(plaintext) => assert!(index != 4 && plaintext == [index][..]),

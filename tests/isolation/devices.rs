@@ -164,7 +164,11 @@ async fn all_else_works(kemd: &Kemd, on_device: &str) {
     eventually("both schedules are kept", async || {
         let newest = Sample::of(&client, "soft").await;
         assert_eq!(newest.outcome(&client).await, "OK");
-        newest.request.version > 2 && doomed.outcome(&client).await == "VERSION_DESTROYED"
+        let first = client.call(v1::GetVersionRequest {
+            name: "soft".into(),
+            version: 1,
+        });
+        newest.request.version > 2 && first.await.unwrap().state == "destroyed"
     })
     .await;
     assert!(kemd.is_ready());

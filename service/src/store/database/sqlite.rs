@@ -142,14 +142,17 @@ fn owned(value: ValueRef<'_>) -> Value {
 
 impl From<rusqlite::Error> for Failure {
     fn from(error: rusqlite::Error) -> Self {
-        let kind = match error
-            .sqlite_error()
-            .map(|it| (it.code, it.extended_code.get()))
-        {
+        let code = match &error {
+            rusqlite::Error::SqlInputError { error, .. } => Some(error),
+            other => other.sqlite_error(),
+        };
+        let kind = match code.map(|it| (it.code, it.extended_code.get())) {
             // A spent quota, or no room for the log's index, shows only as a failed write.
             Some((ErrorCode::DiskFull, _))
             | Some((_, ffi::SQLITE_IOERR_WRITE | ffi::SQLITE_IOERR_SHMSIZE)) => Kind::Full,
             Some((ErrorCode::DatabaseBusy, _)) => Kind::Locked,
+            // Our statements are fixed, so one that does not compile names something that is gone.
+            Some((_, ffi::SQLITE_ERROR)) => Kind::Missing,
             _ => Kind::Other,
         };
         kind.because(error)
