@@ -269,7 +269,9 @@ async fn postgres_outage_is_ridden_out_for_the_stated_time() {
     // Past the notification of the key's creation, which would empty the caches again.
     tokio::time::sleep(Duration::from_secs(2)).await;
     let sample = Sample::of(&clients[0], "k").await;
-    assert_eq!(sample.outcome(&clients[1]).await, "OK");
+    for client in &clients {
+        assert_eq!(sample.outcome(client).await, "OK");
+    }
 
     pg_ctl("stop -m fast").await;
     eventually("the strict replica turns unready", async || {

@@ -198,7 +198,7 @@ class Replica:
 
 
 def run(*command: object, **options: Any) -> str:
-    options = {"env": ENVIRONMENT, "cwd": "/", "timeout": 10 * PATIENCE} | options
+    options = {"env": ENVIRONMENT, "cwd": "/", "timeout": 10 * PATIENCE, **options}
     words = [str(word) for word in command]
     done = subprocess.run(words, capture_output=True, text=True, check=False, **options)
     if done.returncode:
