@@ -56,8 +56,16 @@ def test_silent_connections_are_replaced(rig, server, database):
     replica = eventually_started(rig, server.url(database, proxy.port), store_connections=2)
     proxy.silence()
     with ThreadPoolExecutor(4) as pool:
-        assert "STORE_UNAVAILABLE" in list(pool.map(replica.outcome, ["keys/k"] * 4))
-    wait_for("recovery", lambda: replica.outcome("keys/k") == "KEY_NOT_FOUND")
+
+        def outcomes():
+            return set(pool.map(replica.outcome, ["keys/k"] * 4))
+
+        # Either a call or the poll is the first to take a silent connection.
+        wait_for(
+            "the silence to be met",
+            lambda: "STORE_UNAVAILABLE" in outcomes() or "no answer" in replica.log.read_text(),
+        )
+        wait_for("recovery", lambda: outcomes() == {"KEY_NOT_FOUND"})
 
 
 @pytest.mark.parametrize(("marker", "kept"), [(b"COMMIT\0", 0), (b"INTO versions", 1000)])

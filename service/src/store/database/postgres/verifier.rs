@@ -64,7 +64,8 @@ impl Checks {
     ) -> Result<(), Error> {
         let certificate = parse(der)?;
         // A self-signed certificate is usually marked as a CA, which the web's rules forbid.
-        if certificate.issuer() == certificate.subject() && self.own_roots.contains(der) {
+        let is_self_issued = certificate.issuer() == certificate.subject();
+        if is_self_issued && self.own_roots.contains(der) {
             let now = ASN1Time::from_timestamp(now.as_secs() as i64);
             if !now.is_ok_and(|now| certificate.validity().is_valid_at(now)) {
                 return Err(CertificateError::Expired.into());
@@ -81,6 +82,7 @@ impl Checks {
                     | CertificateError::NotValidForNameContext { .. },
                 )) => {}
                 Err(_) if certificate.version().0 == 0 => return Err(version_1()),
+                Err(_) if is_self_issued => return Err(CertificateError::UnknownIssuer.into()),
                 Err(error) => return Err(error),
             }
         }
