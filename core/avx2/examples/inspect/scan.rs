@@ -1,6 +1,6 @@
 //! Looks for instructions that can leak a secret without a trace in any general register.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::listing::{Instruction, Listing};
 use crate::{Outcome, planted};
@@ -20,6 +20,7 @@ enum Hazard {
 pub(crate) fn check(listing: &Listing) -> Outcome<()> {
     std::hint::black_box(planted::SCANNED);
     let (mut scanned, mut caught, mut faults) = (0, BTreeSet::new(), BTreeSet::new());
+    let mut divisions = BTreeMap::from_iter(DIVIDE_LENGTHS.iter().copied());
     for instruction in listing.instructions() {
         let function = &*instruction.function;
         if function.contains("planted::") {
@@ -27,7 +28,9 @@ pub(crate) fn check(listing: &Listing) -> Outcome<()> {
         } else if CRATES.iter().any(|name| function.contains(name)) {
             scanned += 1;
             match hazard(instruction) {
-                Some(Hazard::Division) if DIVIDE_LENGTHS.contains(&function) => {}
+                Some(Hazard::Division) if let Some(left @ 1..) = divisions.get_mut(function) => {
+                    *left -= 1
+                }
                 Some(hazard) => _ = faults.insert(format!("{hazard:?}: {instruction}")),
                 None => {}
             }
@@ -81,6 +84,30 @@ const CRATES: [&str; 8] = [
     "aes::",
 ];
 
-/// The functions that may divide, because all they divide is a length or a parameter. None belongs
-/// to ML-KEM, X-Wing or a hash.
-const DIVIDE_LENGTHS: &[&str] = &[];
+/// The functions that divide, with how many instructions. Each was read: all it divides is a length
+/// or a parameter. One more division anywhere fails the scan, until it has been read too.
+const DIVIDE_LENGTHS: &[(&str, usize)] = &[
+    (
+        "<kemd_core::schemes::lizard::matrix::Matrix as kemd_core::schemes::lizard::Lattice>::generate",
+        4,
+    ),
+    (
+        "<kemd_core::schemes::lizard::matrix::Matrix as kemd_core::schemes::lizard::Lattice>::times_public",
+        4,
+    ),
+    ("curve25519_dalek::scalar::Scalar::as_radix_2w", 1),
+    ("kemd_avx2::x86::matrix::matrix_product", 8),
+    ("kemd_avx2::x86::ring::ring_product", 1),
+    ("kemd_avx2::x86::ternary::ternary_product", 8),
+    ("kemd_avx2::x86::walk::eight", 2),
+    ("kemd_avx2::x86::walk::eight::{{closure}}", 2),
+    ("kemd_avx2::x86::walk::fixed_weight_walks", 6),
+    ("kemd_core::kernels::bits::pack", 2),
+    ("kemd_core::kernels::bits::unpack", 2),
+    ("kemd_core::kernels::matrix::Panels::multiply", 4),
+    ("kemd_core::kernels::matrix::Panels::multiply_ternary", 4),
+    ("kemd_core::kernels::matrix::Panels::new", 2),
+    ("kemd_core::kernels::ring::Multiplier::times", 1),
+    ("kemd_core::schemes::lizard::sampling::Expand::each", 2),
+    ("kemd_core::schemes::lizard::sampling::Expand::sample", 4),
+];
