@@ -7,3 +7,9 @@ lint:
     - RPC_RESPONSE_STANDARD_NAME
 breaking:
   use: [FILE]
+  except:
+    # The first release set none of these. Go's users had to pass a package, which still wins, and
+    # Java's names are the defaults.
+    - FILE_SAME_GO_PACKAGE
+    - FILE_SAME_JAVA_OUTER_CLASSNAME
+    - FILE_SAME_JAVA_PACKAGE

@@ -179,7 +179,7 @@ const FILE: &str = "kem/v1/kem.proto";
 
 /// These get the `Debug` of `src/redact.rs`, which shows no field, and their base64 is decoded in
 /// constant time.
-const MESSAGES_WITH_SECRETS: [&str; 7] = [
+const MESSAGES_WITH_SECRETS: [&str; 11] = [
     "ImportKeyRequest",
     "EncapsulateResponse",
     "DecapsulateResponse",
@@ -187,4 +187,8 @@ const MESSAGES_WITH_SECRETS: [&str; 7] = [
     "StreamDecapsulateResponse",
     "OpenResponse",
     "OpenResult",
+    "SealRequest",
+    "SealItem",
+    "DataKey",
+    "ExportSecretResponse",
 ];

@@ -130,3 +130,15 @@ async fn the_api_and_kemctl_take_the_same_json_and_write_times_with_z() {
         assert!(key["createTime"].as_str().unwrap().ends_with('Z'), "{key}");
     }
 }
+
+#[tokio::test]
+async fn the_checked_openapi_document_is_the_servers() {
+    let kemd = Kemd::new().started();
+    let served = kemd.http().get("/v1/openapi.json").await.json();
+    let checked: serde_json::Value =
+        serde_json::from_str(include_str!("../proto/openapi.json")).unwrap();
+    assert!(
+        served == checked,
+        "write `GET /v1/openapi.json | jq .` to proto/openapi.json"
+    );
+}

@@ -17,6 +17,7 @@
 use kemd_core::{EncapsulationKey, SharedSecret};
 use zeroize::Zeroizing;
 
+use crate::header::{CUT_SHORT, Header};
 use crate::hpke::{self, Aead, Kdf, Suite};
 use crate::{Error, Fingerprint, KeyName, OpenError};
 
@@ -44,16 +45,8 @@ impl Envelope {
         aad: &[u8],
         plaintext: &[u8],
     ) -> Result<Self, Error> {
-        if version == 0 {
-            return Err(VERSION_ZERO);
-        }
-        let header = Header {
-            suite: Suite::new(key.algorithm(), kdf, aead),
-            version,
-            fingerprint: Fingerprint::of(key.as_bytes()),
-            key_name: key_name.clone(),
-        };
-        let info = header.to_bytes();
+        let header = Header::new(key_name, version, key, kdf, aead).map_err(Error::Envelope)?;
+        let info = header.to_bytes(Self::MAGIC);
         let message = hpke::seal(key, kdf, aead, &info, aad, plaintext)?;
         Ok(Self {
             header,
@@ -64,10 +57,11 @@ impl Envelope {
 
     /// Reads an envelope. What it claims is unproven until it opens.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        let mut message = bytes;
-        let header = Header::parse(&mut message)?;
+        let mut message = (bytes.strip_prefix(&Self::MAGIC))
+            .ok_or(Error::Envelope("it does not start with KEME"))?;
+        let header = Header::parse(&mut message).map_err(Error::Envelope)?;
         if message.len() < header.enc_len() + hpke::TAG_LEN {
-            return Err(CUT_SHORT);
+            return Err(Error::Envelope(CUT_SHORT));
         }
         Ok(Self {
             header,
@@ -113,69 +107,3 @@ impl Envelope {
         &self.bytes[self.header_len..][..self.header.enc_len()]
     }
 }
-
-#[derive(Clone, Debug, Eq, PartialEq)]
-struct Header {
-    suite: Suite,
-    version: u32,
-    fingerprint: Fingerprint,
-    key_name: KeyName,
-}
-
-impl Header {
-    fn parse(bytes: &mut &[u8]) -> Result<Self, Error> {
-        if take(bytes) != Ok(Envelope::MAGIC) {
-            return Err(Error::Envelope("it does not start with KEME"));
-        }
-        if take(bytes)? != [FORMAT_VERSION] {
-            return Err(Error::Envelope("its format is unknown to this release"));
-        }
-        let [kem, kdf, aead] = [take(bytes)?, take(bytes)?, take(bytes)?].map(u16::from_be_bytes);
-        let suite = Suite::from_ids(kem, kdf, aead)
-            .ok_or(Error::Envelope("its suite is unknown to this release"))?;
-        let version = u32::from_be_bytes(take(bytes)?);
-        if version == 0 {
-            return Err(VERSION_ZERO);
-        }
-        let fingerprint = take(bytes)?.into();
-        let [name_len] = take(bytes)?;
-        let name = bytes.split_off(..name_len.into()).ok_or(CUT_SHORT)?;
-        let key_name = (str::from_utf8(name).ok())
-            .and_then(|name| name.parse().ok())
-            .ok_or(Error::Envelope("its key name is malformed"))?;
-        Ok(Self {
-            suite,
-            version,
-            fingerprint,
-            key_name,
-        })
-    }
-
-    fn enc_len(&self) -> usize {
-        self.suite.algorithm().info().ciphertext_len
-    }
-
-    fn to_bytes(&self) -> Vec<u8> {
-        let name = self.key_name.as_str().as_bytes();
-        [
-            &Envelope::MAGIC[..],
-            &[FORMAT_VERSION],
-            &self.suite.id(),
-            &self.version.to_be_bytes(),
-            self.fingerprint.as_bytes(),
-            &[name.len() as u8],
-            name,
-        ]
-        .concat()
-    }
-}
-
-fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Error> {
-    let (taken, rest) = bytes.split_first_chunk().ok_or(CUT_SHORT)?;
-    *bytes = rest;
-    Ok(*taken)
-}
-
-const FORMAT_VERSION: u8 = 1;
-const CUT_SHORT: Error = Error::Envelope("it is cut short");
-const VERSION_ZERO: Error = Error::Envelope("key versions count from 1");

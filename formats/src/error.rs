@@ -84,6 +84,14 @@ pub enum Error {
     #[error("invalid envelope: {0}")]
     Envelope(&'static str),
 
+    /// The bytes are not the offer of a session.
+    #[error("invalid offer: {0}")]
+    Offer(&'static str),
+
+    /// HPKE cannot export that many bytes.
+    #[error("an exported secret has 1 to 8,160 bytes")]
+    ExportLength,
+
     /// The scheme refused a key, or could not get random bytes.
     #[error(transparent)]
     Scheme(#[from] kemd_core::Error),

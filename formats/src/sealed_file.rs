@@ -21,7 +21,7 @@ use crate::{Envelope, OpenError};
 /// The first bytes of every sealed file.
 pub const MAGIC: [u8; 4] = *b"KEMF";
 
-/// The key of one file's body. It is wiped on drop.
+/// The key of one file's body, or of many [rows](crate::row). It is wiped on drop.
 pub struct DataKey(Zeroizing<[u8; 32]>);
 
 impl DataKey {

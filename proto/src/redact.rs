@@ -25,4 +25,8 @@ redact!(
     v1::OpenResponse,
     v1::OpenResult,
     v1::open_result::Outcome,
+    v1::SealRequest,
+    v1::SealItem,
+    v1::DataKey,
+    v1::ExportSecretResponse,
 );

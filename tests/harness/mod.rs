@@ -12,7 +12,7 @@ use kemd_proto::{Client, v1};
 
 pub use self::database::pg_ctl;
 pub use self::http::Http;
-pub use self::kemd::Kemd;
+pub use self::kemd::{Kemd, free_address};
 pub use self::process::Process;
 
 /// Polls until `condition` holds. The limit only keeps a broken test from hanging.

@@ -1,8 +1,9 @@
-//! Single-shot HPKE in base mode (RFC 9180), with the KEMs of draft-ietf-hpke-pq.
+//! Single-shot HPKE and secret export in base mode (RFC 9180), with the KEMs of draft-ietf-hpke-pq.
 //!
 //! These KEMs feed their shared secret straight into the key schedule, so a receiver can
 //! decapsulate behind a driver and [`open`] the message outside it.
 
+mod export;
 mod schedule;
 mod suite;
 
@@ -11,6 +12,7 @@ use kemd_core::{EncapsulationKey, SharedSecret, SystemRandom};
 use zeroize::Zeroizing;
 
 use crate::{Error, OpenError};
+pub use export::Exporter;
 use schedule::Schedule;
 pub use suite::{Aead, Kdf, Suite};
 

@@ -101,36 +101,45 @@ impl<H: EagerHash> Hkdf<H> {
     }
 }
 
-fn keyed<H: EagerHash>(key: &[u8]) -> Hmac<H> {
+pub(super) fn keyed<H: EagerHash>(key: &[u8]) -> Hmac<H> {
     Hmac::new_from_slice(key).expect("HMAC takes a key of any length")
 }
 
-fn mac<H: EagerHash>(mut hmac: Hmac<H>, parts: &[&[u8]]) -> Output<Hmac<H>> {
+pub(super) fn mac<H: EagerHash>(mut hmac: Hmac<H>, parts: &[&[u8]]) -> Output<Hmac<H>> {
     parts.iter().for_each(|part| hmac.update(part));
     hmac.finalize().into_bytes()
 }
 
-/// `LabeledDerive(secrets, "secret", context, Nk + Nn + Nh)`. The last `NH` bytes would be the
-/// exporter's secret, and are not squeezed.
+/// The last `NH` bytes would be the exporter's secret, and are not squeezed.
 fn one_stage<X: Default + ExtendableOutput, const NH: usize>(
     suite: Suite,
     shared_secret: &[u8],
     info: &[u8],
     out: &mut [u8],
 ) -> Option<()> {
+    derive_secret::<X>(suite.id(), shared_secret, info, out.len() + NH, out)
+}
+
+/// The start of `LabeledDerive(secrets, "secret", context, len)`, where `len` is Nk + Nn + Nh.
+pub(super) fn derive_secret<X: Default + ExtendableOutput>(
+    suite_id: [u8; Suite::ID_LEN],
+    shared_secret: &[u8],
+    info: &[u8],
+    len: usize,
+    out: &mut [u8],
+) -> Option<()> {
     const LABEL: &[u8] = b"secret";
     /// An empty `psk` or `psk_id`, after its length.
     const EMPTY: &[u8] = &[0, 0];
-    let length = |len: usize| u16::try_from(len).ok().map(u16::to_be_bytes);
     let parts: [&[u8]; _] = [
         EMPTY,
         &length(shared_secret.len())?,
         shared_secret,
         LABEL_PREFIX,
-        &suite.id(),
+        &suite_id,
         &length(LABEL.len())?,
         LABEL,
-        &length(out.len() + NH)?,
+        &length(len)?,
         &[MODE_BASE],
         EMPTY,
         &length(info.len())?,
@@ -142,7 +151,11 @@ fn one_stage<X: Default + ExtendableOutput, const NH: usize>(
     Some(())
 }
 
+pub(super) fn length(len: usize) -> Option<[u8; 2]> {
+    u16::try_from(len).ok().map(u16::to_be_bytes)
+}
+
 const MAX_KEY_LEN: usize = 32;
-const MODE_BASE: u8 = 0;
+pub(super) const MODE_BASE: u8 = 0;
 /// The protocol version, then the fixed start of `suite_id`.
-const LABEL_PREFIX: &[u8] = b"HPKE-v1HPKE";
+pub(super) const LABEL_PREFIX: &[u8] = b"HPKE-v1HPKE";

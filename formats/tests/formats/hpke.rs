@@ -1,12 +1,12 @@
 use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret};
 use kemd_formats::Error;
-use kemd_formats::hpke::{self, Aead, Kdf, Suite};
+use kemd_formats::hpke::{self, Aead, Exporter, Kdf, Suite};
 
 use crate::{key_pair, standard_vectors, unhex};
 
 #[test]
 #[ignore = "needs KEM_VECTORS"]
-fn the_drafts_vectors_open() {
+fn the_drafts_vectors_open_and_export() {
     let mut opened = Vec::new();
     for case in standard_vectors("hpke-pq.json")["tests"]
         .as_array()
@@ -27,6 +27,21 @@ fn the_drafts_vectors_open() {
             ["aad", "ct", "pt"].map(|field| unhex(&case["encryptions"][0][field]));
         let result = hpke::open(suite, &secret, &unhex(&case["info"]), &aad, &ciphertext);
         assert_eq!(*result.unwrap(), plaintext);
+        let exports = case["exports"].as_array().unwrap();
+        assert!(!exports.is_empty());
+        for export in exports {
+            let (context, expected) = (
+                unhex(&export["exporter_context"]),
+                unhex(&export["exported_value"]),
+            );
+            let exported = Exporter::from(suite).export(
+                &secret,
+                &unhex(&case["info"]),
+                &context,
+                expected.len(),
+            );
+            assert_eq!(*exported.unwrap(), expected);
+        }
         opened.push(suite.algorithm().name());
     }
     assert_eq!(

@@ -10,6 +10,7 @@ mod json;
 mod kernel;
 mod keys;
 mod latency;
+mod migration;
 mod overload;
 mod propagation;
 mod report;
@@ -46,6 +47,8 @@ enum Which {
     Forms(forms::Options),
     /// Server CPU per item, against another build of kemd
     Baseline(baseline::Options),
+    /// Server CPU to rewrap 20,000 envelopes, against opening and sealing them
+    Migration(migration::Options),
     /// Latency with one request in flight, and at half of peak load
     Latency(latency::Options),
     /// The software driver on two workers against one
@@ -80,6 +83,7 @@ impl Bench {
                 Which::Forms(options) => forms::run(options, rig, report).await,
                 Which::Baseline(options) => baseline::run(options, rig, report).await,
                 Which::Floods(options) => floods::run(options, rig, report).await,
+                Which::Migration(options) => migration::run(options, rig, report).await,
                 Which::Latency(options) => latency::run(options, rig, report).await,
                 Which::Scaling(options) => scaling::run(options, report),
                 Which::Soak(options) => soak::run(options, rig, report).await,

@@ -140,6 +140,10 @@ impl Rig {
         Ok(server)
     }
 
+    pub(super) fn audit_log(&self, name: &str) -> io::Result<String> {
+        fs::read_to_string(self.file(name).join("audit.jsonl"))
+    }
+
     fn file(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
     }

@@ -44,6 +44,10 @@ pub enum Error {
     #[error("the purpose of this key is \"{0}\", so the service would refuse to read the result")]
     Purpose(&'static str),
 
+    /// A [`DataKeyStore`](super::DataKeyStore) failed.
+    #[error("the store of data keys failed: {0}")]
+    DataKeyStore(String),
+
     /// The reply is not one that kemd gives.
     #[error("unexpected reply: {0}")]
     Protocol(String),
@@ -136,6 +140,18 @@ impl From<v1::Error> for Error {
             message: error.message,
             code: None,
             retry_delay: error.retryable.then(|| delay.unwrap_or_default()),
+        }))
+    }
+}
+
+/// What fails to open here looks like what fails to open in the service.
+impl From<kemd_formats::OpenError> for Error {
+    fn from(error: kemd_formats::OpenError) -> Self {
+        Self::Refused(Box::new(Refusal {
+            reason: super::reason::OPEN_FAILED.into(),
+            message: error.to_string(),
+            code: None,
+            retry_delay: None,
         }))
     }
 }

@@ -1,5 +1,6 @@
 //! The Rust client.
 
+mod batches;
 mod builder;
 mod call;
 mod credentials;
@@ -9,6 +10,7 @@ pub mod reason;
 mod recipient;
 mod replicas;
 mod retry;
+mod rows;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +19,7 @@ use bytes::Bytes;
 use futures_util::stream::{self, Stream};
 pub use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret};
 pub use kemd_formats::hpke::{Aead, Kdf};
+pub use kemd_formats::session::{Offer, SessionKeys};
 pub use kemd_formats::{Envelope, Error as FormatError, Fingerprint, KeyName};
 pub use tonic::Code;
 use tonic::service::interceptor::InterceptedService;
@@ -35,6 +38,7 @@ pub use recipient::Recipient;
 use recipient::Recipients;
 use replicas::{Replica, Replicas};
 use retry::Budget;
+pub use rows::{DataKeyStore, RowCipher};
 
 /// The generated gRPC client, connected and authenticated.
 pub type RawClient = KemServiceClient<InterceptedService<Channel, Bearer>>;
@@ -165,6 +169,34 @@ impl Client {
             ..Default::default()
         };
         Ok(Envelope::parse(&self.call(request).await?.envelope)?)
+    }
+
+    /// Starts a session here, with the cached public key. Send the offer to the other side.
+    pub async fn offer_session(
+        &self,
+        name: &str,
+        context: &[u8],
+    ) -> Result<(Offer, SessionKeys), Error> {
+        self.recipient(name).await?.offer_session(context)
+    }
+
+    /// Has the service derive the keys of an offer to the key `name`. With another `context`, or an
+    /// altered offer, they differ from the sender's.
+    pub async fn accept_session(
+        &self,
+        name: &str,
+        offer: &Offer,
+        context: &[u8],
+    ) -> Result<SessionKeys, Error> {
+        let request = v1::ExportSecretRequest {
+            name: name.to_owned(),
+            offer: offer.to_bytes().into(),
+            context: Bytes::copy_from_slice(context),
+            length: SessionKeys::LEN as u32,
+            ..Default::default()
+        };
+        let secret = Zeroizing::new(Vec::from(self.call(request).await?.secret));
+        Ok(SessionKeys::from_exported(&secret)?)
     }
 
     /// Streams a backup. The timeout applies to each chunk; after an error, start again.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use kemd_core::{Backend, EncapsulationKey, SharedSecret, SystemRandom};
 use kemd_formats::hpke::{Aead, Kdf};
+use kemd_formats::session::{Offer, SessionKeys};
 use kemd_formats::{Envelope, Fingerprint, KeyName, keys, text};
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
@@ -75,6 +76,12 @@ impl Recipient {
             aad,
             plaintext,
         )?)
+    }
+
+    /// Makes the keys of a session, and the offer that lets the key's holder derive them too.
+    pub fn offer_session(&self, context: &[u8]) -> Result<(Offer, SessionKeys), Error> {
+        self.refuse_purpose("decapsulate")?;
+        Ok(Offer::new(&self.name, self.version, &self.key, context)?)
     }
 
     /// The key's name.

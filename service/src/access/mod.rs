@@ -35,6 +35,7 @@ use crate::model::time::Time;
 /// The certificates, token keys and policy in force. Each follows its files.
 pub(crate) struct Access {
     certificate: Arc<Watched<ServerCertificate>>,
+    public_tls: Arc<rustls::ServerConfig>,
     trust: Arc<Watched<ClientTrust>>,
     tokens: Option<Arc<Watched<TokenVerifier>>>,
     policy: Arc<Watched<Policy>>,
@@ -66,6 +67,7 @@ impl Access {
         let tokens = TokenVerifier::watch(&settings.jwt)?;
         let trust = ClientTrust::watch(&paths, certificate.clone(), tokens.is_some())?;
         Ok(Self {
+            public_tls: ServerCertificate::without_client_auth(&certificate)?,
             certificate,
             trust,
             tokens,
@@ -93,6 +95,10 @@ impl Access {
 
     pub(crate) fn tls_config(&self) -> Arc<rustls::ServerConfig> {
         self.trust.get().config.clone()
+    }
+
+    pub(crate) fn public_tls_config(&self) -> Arc<rustls::ServerConfig> {
+        self.public_tls.clone()
     }
 
     /// Identifies the caller by its bearer token if it sent one, and otherwise by its certificate.

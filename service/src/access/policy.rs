@@ -1,6 +1,5 @@
 //! The policy file: who may do what with which keys. Whatever it does not grant is denied.
 
-use std::fmt;
 use std::num::NonZero;
 use std::sync::Arc;
 
@@ -13,6 +12,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 use crate::install::settings::Size;
 use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
+use crate::model::key_pattern::KeyPattern;
 use crate::model::quoting::quoted;
 use crate::model::words;
 
@@ -28,8 +28,11 @@ pub(crate) enum Right {
     PublicKey,
     Encapsulate,
     Decapsulate,
+    Seal,
     Open,
     Rewrap,
+    Rescue,
+    Session,
     Create,
     Import,
     Rotate,
@@ -195,53 +198,6 @@ struct Limit {
     max_keys: Option<u64>,
     max_versions: Option<u64>,
     max_stored_bytes: Option<Size>,
-}
-
-/// A key's name, or the start of names followed by `*`.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(try_from = "String")]
-pub(crate) struct KeyPattern {
-    pub(crate) stem: String,
-    pub(crate) is_prefix: bool,
-}
-
-impl KeyPattern {
-    pub(crate) fn matches(&self, name: &str) -> bool {
-        if self.is_prefix {
-            name.starts_with(&self.stem)
-        } else {
-            name == self.stem
-        }
-    }
-
-    fn is_everything(&self) -> bool {
-        self.stem.is_empty()
-    }
-}
-
-impl TryFrom<String> for KeyPattern {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let pattern = text.trim().to_ascii_lowercase();
-        let stem = pattern.strip_suffix('*').unwrap_or(&pattern);
-        if pattern != "*" && stem.parse::<KeyName>().is_err() {
-            return Err(format!(
-                "{} is not a key name, or the start of one followed by *",
-                quoted(&text)
-            ));
-        }
-        Ok(Self {
-            stem: stem.into(),
-            is_prefix: stem != pattern,
-        })
-    }
-}
-
-impl fmt::Display for KeyPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.stem, if self.is_prefix { "*" } else { "" })
-    }
 }
 
 /// An identity in which one `*` may stand for any text.

@@ -38,6 +38,18 @@ impl ServerCertificate {
         )
     }
 
+    /// For the public port, which asks for no certificate.
+    pub(super) fn without_client_auth(
+        watched: &Arc<Watched<Self>>,
+    ) -> anyhow::Result<Arc<ServerConfig>> {
+        let mut config = ServerConfig::builder_with_provider(PROVIDER.clone())
+            .with_protocol_versions(&[&rustls::version::TLS13])?
+            .with_no_client_auth()
+            .with_cert_resolver(Arc::new(Latest(watched.clone())));
+        config.alpn_protocols = vec![b"http/1.1".to_vec()];
+        Ok(Arc::new(config))
+    }
+
     fn load(cert: &Path, key: &Path) -> anyhow::Result<Self> {
         let (certified, _) = tls::read_identity(cert, key)?;
         let chain: Option<Vec<_>> = certified.cert.iter().map(|der| x509::parse(der)).collect();

@@ -10,7 +10,7 @@ use crate::access::Access;
 use crate::engine::Engine;
 use crate::install::settings::Settings;
 use crate::keys::Keys;
-use crate::limits::Limits;
+use crate::limits::{Limits, Strangers};
 use crate::telemetry::Telemetry;
 
 pub(crate) struct App {
@@ -18,6 +18,7 @@ pub(crate) struct App {
     pub(crate) access: Arc<Access>,
     pub(crate) telemetry: Arc<Telemetry>,
     pub(super) limits: Limits,
+    pub(super) strangers: Strangers,
     pub(super) keys: Arc<Keys>,
     pub(super) engine: Arc<Engine>,
     pub(super) backing_up: Arc<Semaphore>,
@@ -37,6 +38,7 @@ impl App {
             access,
             telemetry,
             limits,
+            strangers: Strangers::new(),
             keys,
             engine,
             backing_up: Arc::new(Semaphore::new(1)),

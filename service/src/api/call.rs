@@ -151,12 +151,15 @@ impl Call {
     }
 
     pub(super) fn authorize(&self, name: &KeyName) -> Result<()> {
-        match self.arrival.operation.right() {
-            Some(right) if !self.permissions.allows(right, name) => {
-                Err(self.denied(format_args!("{right} right on key {name}")))
-            }
-            _ => Ok(()),
+        let right = self.arrival.operation.right();
+        right.map_or(Ok(()), |right| self.authorize_for(right, name))
+    }
+
+    pub(super) fn authorize_for(&self, right: Right, name: &KeyName) -> Result<()> {
+        if self.permissions.allows(right, name) {
+            return Ok(());
         }
+        Err(self.denied(format_args!("{right} right on key {name}")))
     }
 
     /// For calls that name no key: the caller must have the call's right on at least one.
@@ -222,6 +225,18 @@ impl Call {
     /// Notes how each item fared.
     pub(super) fn tally<'a>(&self, items: impl IntoIterator<Item = Fared<'a>>) {
         self.note(|notes| tally::count(items, &mut notes.tallies));
+    }
+
+    /// Adds a line for a key that the call touched, but whose items these were not.
+    pub(super) fn mention(&self, subject: Subject) {
+        let (outcome, items) = (Ok(()), 0);
+        self.note(|notes| {
+            notes.tallies.push(Tally {
+                subject,
+                outcome,
+                items,
+            })
+        });
     }
 
     fn note(&self, write: impl FnOnce(&mut Notes)) {

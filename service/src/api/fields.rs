@@ -62,6 +62,15 @@ pub(super) fn rotation_period(
     }
 }
 
+/// The length of a data key or an exported secret.
+pub(super) fn secret_len(length: u32) -> Result<usize> {
+    match length {
+        0 => Ok(32),
+        16..=1024 => Ok(length as usize),
+        _ => Err(Reason::InvalidArgument.because("length must be from 16 to 1,024 bytes")),
+    }
+}
+
 pub(super) fn request_id(text: &str) -> Result<&str> {
     if text.len() > MAX_REQUEST_ID_LEN || text.contains(char::is_control) {
         return Err(Reason::InvalidArgument.because(format!(

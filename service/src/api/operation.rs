@@ -65,7 +65,10 @@ impl Operation {
                 Right::Decapsulate
             }
             Self::Open | Self::BatchOpen => Right::Open,
-            Self::Rewrap => Right::Rewrap,
+            Self::Seal | Self::BatchSeal | Self::GenerateDataKey => Right::Seal,
+            Self::Rewrap | Self::BatchRewrap => Right::Rewrap,
+            Self::Rescue => Right::Rescue,
+            Self::ExportSecret => Right::Session,
             Self::GetStatus => Right::Status,
             Self::CreateBackup => Right::Backup,
             Self::GetMasterKeyStatus | Self::RotateMasterKey | Self::RewrapRecords => {
@@ -79,7 +82,15 @@ impl Operation {
         match (self.idempotency(), self.right()) {
             (
                 Idempotency::ReadOnly,
-                Some(Right::Encapsulate | Right::Decapsulate | Right::Open | Right::Rewrap),
+                Some(
+                    Right::Encapsulate
+                    | Right::Decapsulate
+                    | Right::Seal
+                    | Right::Open
+                    | Right::Rewrap
+                    | Right::Rescue
+                    | Right::Session,
+                ),
             ) => Kind::Data,
             (Idempotency::ReadOnly, _) => Kind::Query,
             _ => Kind::Change,

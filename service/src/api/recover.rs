@@ -12,6 +12,7 @@ use kemd_formats::{Fingerprint, KeyName};
 use super::app::App;
 use super::call::{Call, outcome_of, require_version};
 use super::fields;
+use super::operation::Operation;
 use super::tally::Fared;
 use crate::engine::Placed;
 use crate::keys::Pinned;
@@ -209,7 +210,11 @@ impl<'a> Versions<'a> {
         {
             return Err(error.clone());
         }
-        let version = app.keys.cache.private(name, version, call.lookup()).await;
+        let (cache, lookup) = (&app.keys.cache, call.lookup());
+        let version = match call.arrival.operation {
+            Operation::Rescue => Box::pin(cache.to_rescue_from(name, version, lookup)).await,
+            _ => cache.private(name, version, lookup).await,
+        };
         let version = version.and_then(|version| {
             version.key.require_purpose(purpose)?;
             Ok(version)

@@ -1,4 +1,4 @@
-//! The calls that need only the public key.
+//! Public keys, and encapsulating to them.
 
 use bytes::Bytes;
 use kemd_core::{EncapsulationKey, SystemRandom};
@@ -9,9 +9,10 @@ use super::app::App;
 use super::call::{Call, outcome_of};
 use super::fields;
 use super::tally::Fared;
+use crate::install::settings::Settings;
 use crate::keys::Pinned;
 use crate::model::error::{Reason, Result};
-use crate::model::record::Purpose;
+use crate::model::record::{Purpose, VersionRecord};
 use crate::telemetry::Subject;
 
 impl App {
@@ -23,22 +24,9 @@ impl App {
         let version = self
             .version_to_send_to(call, &request.name, request.version)
             .await?;
-        let format = fields::optional(&request.format)?.unwrap_or(PublicKeyFormat::Raw);
-        let (record, raw) = (&version.record, version.half.as_bytes());
         // The message and its encoding, which may be base64.
-        call.hold(raw.len() * 5 / 2)?;
-        let public_key = encode_public_key(record.algorithm, raw, format)
-            .map_err(|error| Reason::InvalidArgument.because(error))?;
-        Ok(v1::PublicKey {
-            name: record.name.to_string(),
-            version: record.version,
-            algorithm: record.algorithm.name().into(),
-            public_key: public_key.into(),
-            fingerprint: record.fingerprint.to_string(),
-            format: format.name().into(),
-            cache_lifetime: Some(self.settings.keys.public_key_lifetime.0.into()),
-            purpose: version.key.purpose.to_string(),
-        })
+        call.hold(version.half.as_bytes().len() * 5 / 2)?;
+        describe_public_key(&version, &request.format, &self.settings)
     }
 
     pub(crate) async fn encapsulate(
@@ -53,19 +41,20 @@ impl App {
         let record = &version.record;
         call.hold(record.algorithm.info().ciphertext_len * 5 / 2)?;
 
-        let result = self
-            .with_public_key(call, &version, |version| {
-                version.half.encapsulate(&mut SystemRandom)
-            })
-            .await;
-        let subject = Subject {
-            key: Some(record.name.clone()),
-            version: Some(record.version),
-            algorithm: Some(record.algorithm),
-            driver: Some(self.engine.software().driver.name()),
+        let (key, work) = (version.clone(), self.engine.work(record.algorithm));
+        let result = async {
+            call.spend(work.price())?;
+            let encapsulate = move || key.half.encapsulate(&mut SystemRandom);
+            let made = (self
+                .engine
+                .software()
+                .run(&call.ticket(), work, encapsulate))
+            .await?;
+            made.map_err(|error| Reason::Internal.because(error))
         };
+        let result = result.await;
         call.tally([Fared {
-            subject: &subject,
+            subject: &self.sent_to(record),
             outcome: outcome_of(&result),
             len: 0,
         }]);
@@ -78,27 +67,16 @@ impl App {
         })
     }
 
-    /// Runs one public-key operation on the software driver's workers, in the caller's turn.
-    pub(super) async fn with_public_key<
-        T: Send + 'static,
-        E: std::fmt::Display + Send + 'static,
-    >(
-        &self,
-        call: &Call,
-        version: &Pinned<EncapsulationKey>,
-        operation: impl FnOnce(&Pinned<EncapsulationKey>) -> Result<T, E> + Send + 'static,
-    ) -> Result<T> {
-        let (version, work) = (version.clone(), self.engine.work(version.record.algorithm));
-        call.spend(work.price())?;
-        let result = self
-            .engine
-            .software()
-            .run(&call.ticket(), work, move || operation(&version))
-            .await?;
-        result.map_err(|error| Reason::Internal.because(error))
+    pub(super) fn sent_to(&self, record: &VersionRecord) -> Subject {
+        Subject {
+            key: Some(record.name.clone()),
+            version: Some(record.version),
+            algorithm: Some(record.algorithm),
+            driver: Some(self.engine.software().driver.name()),
+        }
     }
 
-    async fn version_to_send_to(
+    pub(super) async fn version_to_send_to(
         &self,
         call: &Call,
         name: &str,
@@ -121,4 +99,25 @@ impl App {
         call.note_version(version.record.version, version.record.algorithm);
         Ok(version)
     }
+}
+
+pub(super) fn describe_public_key(
+    version: &Pinned<EncapsulationKey>,
+    format: &str,
+    settings: &Settings,
+) -> Result<v1::PublicKey> {
+    let format = fields::optional(format)?.unwrap_or(PublicKeyFormat::Raw);
+    let (record, raw) = (&version.record, version.half.as_bytes());
+    let public_key = encode_public_key(record.algorithm, raw, format)
+        .map_err(|error| Reason::InvalidArgument.because(error))?;
+    Ok(v1::PublicKey {
+        name: record.name.to_string(),
+        version: record.version,
+        algorithm: record.algorithm.name().into(),
+        public_key: public_key.into(),
+        fingerprint: record.fingerprint.to_string(),
+        format: format.name().into(),
+        cache_lifetime: Some(settings.keys.public_key_lifetime.0.into()),
+        purpose: version.key.purpose.to_string(),
+    })
 }

@@ -179,6 +179,9 @@ async fn serve(
         listen(settings.listen, "--listen")?,
         listen(settings.metrics_listen, "--metrics-listen")?,
     );
+    let publishes = !settings.public.keys.is_empty();
+    let public = publishes.then(|| listen(settings.public.listen, "public.listen"));
+    let public = public.transpose()?;
     let (api_address, probes_address) = (api.local_addr()?, probes.local_addr()?);
 
     let (backend, kind) = (custody.backend().name(), store.kind());
@@ -187,7 +190,7 @@ async fn serve(
         keys,
         mut tasks,
     } = Replica::start(settings, access, custody, store)?;
-    let server = Server::start(app.clone(), api, probes)?;
+    let server = Server::start(app.clone(), api, probes, public)?;
     tracing::info!(api = %api_address, metrics = %probes_address, backend, store = kind, memory_locked, "ready");
     print_next_steps(&app.settings, api_address);
 

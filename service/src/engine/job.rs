@@ -30,7 +30,19 @@ impl Work {
         self.price
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    /// That of sealing or opening so many bytes.
+    pub(crate) fn of_aead(bytes: usize) -> Self {
+        Self {
+            price: bytes as u64 / AEAD_BYTES_PER_UNIT,
+            nanos: bytes as u64 / 2,
+        }
+    }
+
+    pub(crate) fn fills_a_job(self) -> bool {
+        self.nanos >= JOB_NANOS
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
         self.price += other.price;
         self.nanos += other.nanos;
     }
@@ -91,7 +103,7 @@ pub(super) fn cut_into_jobs(
         for (work, item) in items.by_ref() {
             total.add(work);
             job.push(item);
-            let is_long = total.nanos >= JOB_NANOS && job.len() % VECTOR_LANES == 0;
+            let is_long = total.fills_a_job() && job.len() % VECTOR_LANES == 0;
             if is_long || job.len() == BATCH_ITEMS {
                 break;
             }
@@ -124,4 +136,5 @@ pub(super) fn answer(mut jobs: Vec<(Vec<Pending>, oneshot::Sender<Secrets>)>, se
 
 pub(super) const BATCH_ITEMS: usize = 64;
 pub(super) const JOB_NANOS: u64 = 1_000_000;
+const AEAD_BYTES_PER_UNIT: u64 = 2048;
 const VECTOR_LANES: usize = 16;

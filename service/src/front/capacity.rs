@@ -12,6 +12,8 @@ pub(super) struct Capacity {
     pub(super) identified: u64,
     pub(super) unidentified: usize,
     pub(super) probes: usize,
+    /// Those of the public port.
+    pub(super) strangers: usize,
 }
 
 impl Capacity {
@@ -19,12 +21,21 @@ impl Capacity {
         let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         let workers =
             (settings.workers).or_else(|| Some(std::thread::available_parallelism().ok()?.get()));
-        let reserved =
-            OTHER_FILES + u64::from(settings.store.connections) + 2 * workers.unwrap_or(1) as u64;
+        let strangers = match settings.public.keys[..] {
+            [] => 0,
+            _ => (files / 8).clamp(1, MAX_STRANGERS),
+        };
+        let reserved = OTHER_FILES
+            + strangers
+            + u64::from(settings.store.connections)
+            + 2 * workers.unwrap_or(1) as u64;
         let wanted = settings.limits.connections;
         let needed = reserved + wanted + wanted / 2 + MAX_PROBES;
 
-        let capacity = Self::within(files.saturating_sub(reserved), wanted);
+        let capacity = Self {
+            strangers: strangers as usize,
+            ..Self::within(files.saturating_sub(reserved), wanted)
+        };
         ensure!(
             capacity.identified >= MIN_CONNECTIONS,
             "the open-file limit of {files} leaves no room for connections; raise it (ulimit -n, LimitNOFILE) to {needed}"
@@ -45,6 +56,7 @@ impl Capacity {
             identified,
             unidentified: identified as usize / 2,
             probes: probes as usize,
+            strangers: 0,
         }
     }
 }
@@ -52,6 +64,7 @@ impl Capacity {
 /// Listeners, logs, the runtime, SQLite's journals, devices, and files that are being reloaded.
 const OTHER_FILES: u64 = 40;
 const MAX_PROBES: u64 = 128;
+const MAX_STRANGERS: u64 = 256;
 /// With fewer, a caller's share would be none.
 const MIN_CONNECTIONS: u64 = 4;
 

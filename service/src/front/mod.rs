@@ -1,4 +1,5 @@
-//! The network: TLS connections, the two protocols on them, and the plain port for probes.
+//! The network: TLS connections, the two protocols on them, the plain port for probes, and the
+//! port for published keys.
 //!
 //! A request goes from `server` through `connection` to `handler`, which takes it through admission
 //! and hands it to a `protocol`: `grpc` or `json`.
@@ -15,6 +16,7 @@ mod lobby;
 mod peer;
 mod probes;
 mod protocol;
+mod public;
 mod reply;
 mod server;
 

@@ -1,4 +1,4 @@
-//! Accepts connections on both ports, and drains them at the end.
+//! Accepts connections on each port, and drains them at the end.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::capacity::Capacity;
 use super::grpc::health;
 use super::lobby::Lobby;
 use super::peer::Shared;
-use super::{connection, probes};
+use super::{connection, probes, public};
 use crate::api::App;
 use crate::limits::Budget;
 
@@ -21,6 +21,7 @@ impl Server {
         app: Arc<App>,
         api: TcpListener,
         probes: TcpListener,
+        public: Option<TcpListener>,
     ) -> anyhow::Result<Self> {
         let capacity = Capacity::of_this_process(&app.settings)?;
         let shared = Arc::new(Shared {
@@ -34,6 +35,11 @@ impl Server {
             shared.clone(),
             Lobby::new(probes, capacity.probes),
         ));
+        if let Some(listener) = public {
+            let serving =
+                public::serve(shared.app.clone(), Lobby::new(listener, capacity.strangers));
+            tokio::spawn(shared.draining.clone().run_until_cancelled_owned(serving));
+        }
         let serving = serve(shared.clone(), Lobby::new(api, capacity.unidentified));
         tokio::spawn(shared.draining.clone().run_until_cancelled_owned(serving));
         Ok(Self(shared))

@@ -6,8 +6,10 @@ mod budget;
 mod locks;
 mod permits;
 mod rate;
+mod strangers;
 
 pub(crate) use self::account::{Account, Limits, SharedMemory};
 pub(crate) use self::budget::{Budget, Reservation};
 pub(crate) use self::locks::{Held, Locks};
 pub(crate) use self::permits::LoadPermits;
+pub(crate) use self::strangers::Strangers;

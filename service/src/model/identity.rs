@@ -15,6 +15,11 @@ impl Identity {
         Self("kemd".into())
     }
 
+    /// Everyone who asks for a published key.
+    pub(crate) fn stranger() -> Self {
+        Self("stranger".into())
+    }
+
     /// The owner named in an authenticated record.
     pub(crate) fn from_record(owner: &str) -> Self {
         Self(owner.into())

@@ -4,6 +4,7 @@ pub(crate) mod clock;
 pub(crate) mod error;
 pub(crate) mod holdings;
 pub(crate) mod identity;
+pub(crate) mod key_pattern;
 pub(crate) mod placement;
 pub(crate) mod quoting;
 pub(crate) mod record;

@@ -64,7 +64,7 @@ pub(crate) struct Subject {
 
 pub(crate) type Outcome = Result<(), Reason>;
 
-fn outcome_name(outcome: Outcome) -> &'static str {
+pub(crate) fn outcome_name(outcome: Outcome) -> &'static str {
     outcome.map_or_else(Reason::name, |()| "OK")
 }
 

@@ -6,8 +6,10 @@ mod bench;
 mod connection;
 mod console;
 mod credentials;
+mod data_key;
 mod exit;
 mod files;
+mod information;
 mod inspect;
 mod kat;
 mod kem;
@@ -15,7 +17,10 @@ mod key;
 mod key_tables;
 mod master_key;
 mod public_key;
+mod rewrap;
+mod sealed;
 mod sealing;
+mod session;
 mod table;
 
 use std::io::{self, Write};
@@ -52,8 +57,15 @@ enum Command {
     Seal(sealing::Seal),
     /// Decrypt a sealed file or an envelope
     Open(sealing::Open),
-    /// Move a sealed file or an envelope to its key's primary version
-    Rewrap(sealing::Rewrap),
+    /// Move sealed files or envelopes to a primary version
+    Rewrap(rewrap::Rewrap),
+    /// Have the service make a random key, and its envelope
+    DataKey(data_key::DataKey),
+    /// Derive the same keys on two sides
+    #[command(subcommand)]
+    Session(session::Command),
+    /// Say what an envelope, a sealed file or a key file is, and whose (offline)
+    Inspect(inspect::Inspect),
     /// Make, verify and restore backups
     #[command(subcommand)]
     Backup(backup::Command),
@@ -98,12 +110,15 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Seal(command) => command.run(connection, console).await,
         Command::Open(command) => command.run(connection, console).await,
         Command::Rewrap(command) => command.run(connection, console).await,
+        Command::DataKey(command) => command.run(&connection.client()?, console).await,
+        Command::Session(command) => command.run(connection, console).await,
+        Command::Inspect(command) => command.run(console),
         Command::Backup(command) => command.run(connection, console).await,
         Command::MasterKey(command) => command.run(connection, console).await,
         Command::Credentials(command) => command.run(console),
-        Command::Status => inspect::status(&connection.client()?, console).await,
-        Command::Whoami => inspect::whoami(&connection.client()?, console).await,
-        Command::Algorithms => inspect::algorithms(&connection.client()?, console).await,
+        Command::Status => information::status(&connection.client()?, console).await,
+        Command::Whoami => information::whoami(&connection.client()?, console).await,
+        Command::Algorithms => information::algorithms(&connection.client()?, console).await,
         Command::Kat(command) => command.run(console),
         Command::Bench(command) => command.run(console),
         Command::Completions { shell } => {

@@ -18,7 +18,7 @@ macro_rules! implement {
         /// A call whose request is one message.
         pub(super) fn whole(app: Arc<App>, call: Arc<Call>, message: Bytes) -> Result<Work> {
             let operation = call.arrival.operation;
-            if let Operation::BatchDecapsulate | Operation::BatchOpen = operation {
+            if let Operation::BatchDecapsulate | Operation::BatchSeal | Operation::BatchOpen | Operation::BatchRewrap | Operation::Rescue = operation {
                 limit_items(&message)?;
             }
             Ok(match operation {
@@ -44,7 +44,7 @@ pub(super) fn stream(app: Arc<App>, call: Arc<Call>, messages: Messages) -> Work
 
 /// Millions of empty items fit in one request, so they are counted before they are kept.
 fn limit_items(batch: &[u8]) -> Result<()> {
-    /// Either kind of batch.
+    /// Every kind of batch has its items in field 2.
     #[derive(Message)]
     struct Items {
         #[prost(message, repeated, tag = "2")]

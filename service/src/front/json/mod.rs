@@ -8,10 +8,12 @@ mod router;
 use bytes::Bytes;
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_ENCODING};
 use http::{Method, Request, StatusCode, Uri};
+use kemd_proto::v1;
 
-use self::parse::Fields;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) use self::parse::parse_body;
+use self::parse::{Fields, fill_from_path};
+pub(super) use self::replies::message;
 use self::router::Target;
 use super::body::Prefix;
 use super::exchange::Exchange;
@@ -36,6 +38,20 @@ impl Json {
             uri: request.uri().clone(),
             coding: Coding::of(request.headers().get_all(CONTENT_ENCODING)),
         }
+    }
+
+    /// The request, if it is the one that the public port serves.
+    pub(super) fn public_key_request(&self) -> Result<v1::GetPublicKeyRequest> {
+        let target = (self.target.as_ref().ok())
+            .filter(|target| target.operation == Operation::GetPublicKey)
+            .ok_or_else(|| {
+                Reason::RouteNotFound
+                    .because("this port serves only GET /v1/keys/{name}/public-key")
+            })?;
+        let mut request: v1::GetPublicKeyRequest =
+            Fields::Query(self.uri.query().unwrap_or_default()).parse()?;
+        fill_from_path(&mut request.name, "name", target.variable("name"))?;
+        Ok(request)
     }
 
     async fn body(&self, exchange: &mut Exchange<'_>, key: Option<&str>) -> Result<Bytes> {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::front::reply::{self, Content, Reply};
 use crate::model::error::{Error, Reason};
 
-pub(super) fn message(message: &(impl Message + Serialize)) -> Reply {
+pub(in crate::front) fn message(message: &(impl Message + Serialize)) -> Reply {
     serialized(message, message.encoded_len())
 }
 

@@ -6,6 +6,7 @@ mod load;
 mod units;
 
 use std::net::SocketAddr;
+use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -16,7 +17,8 @@ pub(crate) use self::choices::{AuditSink, Isolation, LogFormat, LogLevel, Requir
 pub use self::installation::Installation;
 #[cfg(test)]
 pub(crate) use self::load::defaults;
-pub(crate) use self::units::{ConfinedCa, Period, Size};
+pub(crate) use self::units::{ConfinedCa, Origin, Period, Size};
+use crate::model::key_pattern::KeyPattern;
 use crate::model::words;
 
 /// Defines a table of settings, with each default beside its name.
@@ -57,6 +59,7 @@ tables! {
         tls: Tls,
         jwt: Jwt,
         policy: Policy,
+        public: Public,
         audit: Audit,
         limits: Limits,
         timeouts: Timeouts,
@@ -105,6 +108,12 @@ tables! {
     }
     Policy {
         file: Option<PathBuf>,
+    }
+    Public {
+        listen: SocketAddr = ([127, 0, 0, 1], 8444).into(),
+        keys: Vec<KeyPattern>,
+        origins: Vec<Origin>,
+        requests_per_second: NonZero<u32> = NonZero::new(100).expect("it is not zero"),
     }
     Audit {
         #[serde(deserialize_with = "words::deserialize")]

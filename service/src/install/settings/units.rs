@@ -121,3 +121,34 @@ impl Written {
         }
     }
 }
+
+/// A web page's origin, in the form that browsers send.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Origin(pub(crate) String);
+
+impl TryFrom<String> for Origin {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
+        let uri = origin.parse::<http::Uri>().unwrap_or_default();
+        let usual_port = match (uri.scheme_str(), uri.authority()) {
+            (_, Some(host))
+                if !origin.ends_with(&format!("//{host}")) || origin.contains(['*', '@']) =>
+            {
+                None
+            }
+            (Some("https"), Some(_)) => Some(":443"),
+            (Some("http"), Some(_)) => Some(":80"),
+            _ => None,
+        };
+        let port = usual_port.ok_or_else(|| {
+            format!(
+                "{} is not an origin, such as https://shop.example.org",
+                quoted(&text)
+            )
+        })?;
+        Ok(Self(origin.strip_suffix(port).unwrap_or(&origin).into()))
+    }
+}

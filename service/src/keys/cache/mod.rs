@@ -97,6 +97,21 @@ impl Cache {
         }
     }
 
+    /// The private half of a version that is enabled or disabled. It is cached apart, so that no
+    /// other use can come upon a disabled one.
+    pub(crate) async fn to_rescue_from(
+        self: &Arc<Self>,
+        name: &KeyName,
+        version: u32,
+        lookup: Lookup<'_>,
+    ) -> Result<Pinned<Placed>> {
+        self.require_current()?;
+        match self.half(name, version, Part::Rescue, lookup).await? {
+            Value::Private(version) => Pinned::new(version, lookup.account),
+            _ => unreachable!("a part has one kind of value"),
+        }
+    }
+
     /// Forgets what a poll that began at `read` found changed.
     pub(crate) fn catch_up(&self, changed: &Changed, read: Instant) {
         match changed {
@@ -152,7 +167,7 @@ impl Cache {
         // Boxed, so that the futures of calls that hit the cache stay small.
         Box::pin(async {
             let key = self.key(name, version, lookup).await?;
-            let is_private = matches!(id.1, Part::Private(_));
+            let is_private = matches!(id.1, Part::Private(_) | Part::Rescue(_));
             let driver = is_private.then(|| self.loader.engine.slowest(key.placement));
             let value = self.fetch(&id, driver, lookup, |_| true).await?;
             self.require_current().map(|()| value)
@@ -229,7 +244,9 @@ impl Cache {
             let read = Instant::now();
             let key = cache.shelf.key(&name).filter(|key| match part {
                 Part::Key => false,
-                Part::Public(version) | Part::Private(version) => version <= key.latest_version,
+                Part::Public(version) | Part::Private(version) | Part::Rescue(version) => {
+                    version <= key.latest_version
+                }
             });
             let value = cache.loader.load(&name, part, key).await;
             cache.shelf.land(pilot, read, value);

@@ -19,6 +19,8 @@ pub(super) enum Part {
     Key,
     Public(u32),
     Private(u32),
+    /// The private half again, even if the version is disabled.
+    Rescue(u32),
 }
 
 #[derive(Clone)]
@@ -28,7 +30,7 @@ pub(super) enum Value {
     Private(Arc<Loaded<Placed>>),
 }
 
-/// One half of an enabled version, ready for use.
+/// One half of a version, ready for use.
 pub(crate) struct Loaded<H> {
     pub(crate) key: Arc<KeyRecord>,
     pub(crate) record: VersionRecord,
@@ -70,12 +72,17 @@ impl Loader {
         Ok(match part {
             Part::Key => Value::Key(key),
             Part::Public(version) => Value::Public(self.public(key, version).await?.into()),
-            Part::Private(version) => Value::Private(self.private(key, version).await?.into()),
+            Part::Private(version) => {
+                Value::Private(self.private(key, version, ENABLED).await?.into())
+            }
+            Part::Rescue(version) => {
+                Value::Private(self.private(key, version, RESCUABLE).await?.into())
+            }
         })
     }
 
     async fn public(&self, key: Arc<KeyRecord>, number: u32) -> Result<Loaded<EncapsulationKey>> {
-        let (version, key_pair) = self.enabled(&key, number).await?;
+        let (version, key_pair) = self.usable(&key, number, ENABLED).await?;
         // Nobody should seal to a key whose private half is gone.
         self.repository.verify_blob(&version).await?;
         let backend = self.engine.backend;
@@ -91,8 +98,13 @@ impl Loader {
         })
     }
 
-    async fn private(&self, key: Arc<KeyRecord>, number: u32) -> Result<Loaded<Placed>> {
-        let (version, key_pair) = self.enabled(&key, number).await?;
+    async fn private(
+        &self,
+        key: Arc<KeyRecord>,
+        number: u32,
+        states: &[State],
+    ) -> Result<Loaded<Placed>> {
+        let (version, key_pair) = self.usable(&key, number, states).await?;
         let (engine, placement) = (self.engine.clone(), key.placement);
         let home = engine.home(placement, key_pair.algorithm).cloned();
         let home = home.map_err(about(&key.name, number))?;
@@ -107,14 +119,15 @@ impl Loader {
         })
     }
 
-    async fn enabled(
+    async fn usable(
         &self,
         key: &KeyRecord,
         number: u32,
+        states: &[State],
     ) -> Result<(StoredVersion, Arc<WrappedKey>)> {
         let version = self.repository.latest().version(key, number).await?;
         match (version.record.state, version.key_pair.clone()) {
-            (State::Enabled, Some(key_pair)) => Ok((version, key_pair)),
+            (state, Some(key_pair)) if states.contains(&state) => Ok((version, key_pair)),
             (state, _) => Err(Reason::VersionNotEnabled.because(format!(
                 "key {} version {number} is {}",
                 key.name,
@@ -123,3 +136,6 @@ impl Loader {
         }
     }
 }
+
+const ENABLED: &[State] = &[State::Enabled];
+const RESCUABLE: &[State] = &[State::Enabled, State::Disabled];
