@@ -54,6 +54,18 @@ package card_pkg;
 
   typedef enum logic [1:0] {Decrypt, CheckC1, CheckC2} ring_op_e;
 
+  // One step of the sponge. A shift moves the first lane out, and in as the last comes `lane`,
+  // XORed with the first if `keep`.
+  typedef struct packed {
+    logic  shift, keep, permute;
+    word_t lane;
+  } sponge_request_t;
+
+  typedef struct packed {
+    logic  permuted;  // the next request may follow
+    word_t lane;      // what a shift moved out, ReadCycles after the request
+  } sponge_reply_t;
+
   // From an address inside the engine to its data: an address register, then a card_ram.
   localparam int ReadCycles = 3;
 

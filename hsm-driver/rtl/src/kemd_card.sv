@@ -117,10 +117,17 @@ module kemd_card
     .result_write_i(result_write), .result_addr_i(result_addr), .result_i(result)
   );
 
+  sponge_request_t sponge_request;
+  sponge_reply_t sponge_reply;
+
+  keccak_sponge u_sponge (
+    .clk_i, .rst_ni(core_rst_nq), .request_i(sponge_request), .reply_o(sponge_reply)
+  );
+
   rlizard_engine #(.Lanes(Lanes)) u_engine (
     .clk_i, .rst_ni(core_rst_nq),
     .start_i(engine_start), .set_i(engine_set), .done_o(engine_done),
-    .product_cycles_o(product_cycles),
+    .product_cycles_o(product_cycles), .sponge_o(sponge_request), .sponge_i(sponge_reply),
     .ciphertext_addr_o(ciphertext_addr), .ciphertext_i(ciphertext),
     .public_addr_o(public_addr), .public_i(public_row),
     .secret_addr_o(secret_addr), .secret_i(secret),

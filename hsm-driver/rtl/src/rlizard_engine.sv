@@ -18,6 +18,9 @@ module rlizard_engine
   output logic        done_o,
   output logic [19:0] product_cycles_o,
 
+  output sponge_request_t sponge_o,
+  input  sponge_reply_t   sponge_i,
+
   // Read data follows its address by ReadCycles.
   output logic [10:0] ciphertext_addr_o,
   input  word_t       ciphertext_i,
@@ -116,7 +119,7 @@ module rlizard_engine
   );
 
   rlizard_sampler u_sampler (
-    .clk_i, .rst_ni, .params_i(params_q), .start_i,
+    .clk_i, .rst_ni, .params_i(params_q), .start_i, .sponge_o, .sponge_i,
     .message_write_i(decrypted_write), .message_addr_i(decrypted_addr), .message_i(decrypted),
     .message_ready_i(state_q == Sampling),
     .term_write_o(term_write), .term_addr_o(term_addr), .term_o(term),

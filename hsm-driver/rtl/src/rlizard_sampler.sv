@@ -19,6 +19,9 @@ module rlizard_sampler
   input  word_t      message_i,
   input  logic       message_ready_i,
 
+  output sponge_request_t sponge_o,
+  input  sponge_reply_t   sponge_i,
+
   output logic       term_write_o,
   output logic [8:0] term_addr_o,
   output term_t      term_o,
@@ -41,7 +44,7 @@ module rlizard_sampler
     .clk_i, .rst_ni, .wide_i(params_i.wide),
     .write_i(message_write_i), .write_addr_i(message_addr_i), .write_data_i(message_i),
     .read_addr_i(word_q), .read_data_o(word),
-    .start_i(hash_q), .done_o(hashed)
+    .start_i(hash_q), .done_o(hashed), .sponge_o, .sponge_i
   );
 
   always_ff @(posedge clk_i) begin

@@ -18,7 +18,11 @@ module tuplehash256
   output word_t      read_data_o,
 
   input  logic       start_i,
-  output logic       done_o
+  output logic       done_o,
+
+  // Zero while idle.
+  output sponge_request_t sponge_o,
+  input  sponge_reply_t   sponge_i
 );
   localparam logic [4:0] Rate = 17;
 
@@ -40,7 +44,7 @@ module tuplehash256
   logic [5:0] word_q;
   logic second_q;     // this is the second absorb or squeeze of a wide block
   logic squeezing_q;
-  logic permute_q, permuted, last_of_two;
+  logic permute_q, last_of_two;
 
   assign last_of_two = second_q == wide_i;
 
@@ -71,14 +75,14 @@ module tuplehash256
           state_q <= Permute;
         end
       end
-      Permute: if (permuted) state_q <= squeezing_q ? Squeeze : Absorb;
+      Permute: if (sponge_i.permuted) state_q <= squeezing_q ? Squeeze : Absorb;
     endcase
     if (!rst_ni) state_q <= Idle;
   end
 
-  // What was asked of the two memories, as their data arrives.
+  // What was asked of the memory, as its data arrives.
   typedef struct packed {
-    logic       absorb, squeeze, in_rate, in_block, trailer, final_lane;
+    logic       absorb, rotate, squeeze, in_rate, in_block, trailer, final_lane;
     logic [4:0] lane, word;
   } step_t;
 
@@ -88,6 +92,7 @@ module tuplehash256
   assign in_block = word_q <= 6'(last_message_word(wide_i));
   assign asked = '{
     absorb: state_q == Absorb && lane_q < 25,
+    rotate: state_q == Squeeze && lane_q < 25,
     squeeze: state_q == Squeeze && lane_q < Rate && in_block,
     in_rate: lane_q < Rate,
     in_block: in_block,
@@ -101,8 +106,8 @@ module tuplehash256
   // left_encode takes three bytes, so each lane is the end of one word and the start of the next.
   logic [7:0] length;  // in units of 256 bits
   logic [23:0] carried_q;
-  word_t word, lane, input_q, old_lane_q;
-  logic absorb_q;
+  word_t word, input_q, named_q;
+  logic shift_q, keep_q;
 
   assign length = wide_i ? 8'h08 : 8'h04;
   assign word = step.in_block ? read_data_o : step.trailer ? 64'({24'h04_02_00, length}) : '0;
@@ -110,23 +115,27 @@ module tuplehash256
   always_ff @(posedge clk_i) begin
     if (state_q == Idle) carried_q <= {8'h00, length, 8'h02};
     else if (step.absorb && step.in_rate) carried_q <= word[63:40];
-    input_q <= step.in_rate ? {word[39:0], carried_q} | {step.final_lane, 63'b0} : '0;
-    old_lane_q <= second_q ? lane : NamedState[step.lane];
-    absorb_q <= step.absorb;
+    input_q <= step.absorb && step.in_rate
+        ? {word[39:0], carried_q} | {step.final_lane, 63'b0} : '0;
+    named_q <= step.absorb && !second_q ? NamedState[step.lane] : '0;
+    shift_q <= step.absorb || step.rotate;
+    keep_q <= step.absorb && second_q || step.rotate;
   end
 
-  keccak_f1600 u_keccak (
-    .clk_i, .rst_ni,
-    .write_i(absorb_q), .write_data_i(old_lane_q ^ input_q),
-    .read_addr_i(lane_q), .read_data_o(lane),
-    .start_i(permute_q), .done_o(permuted)
+  assign sponge_o = '{shift: shift_q, keep: keep_q, permute: permute_q, lane: named_q ^ input_q};
+
+  logic squeezed;
+  logic [4:0] squeezed_word;
+
+  card_delay #(.Width(6), .Cycles(1 + ReadCycles)) u_squeezed (
+    .clk_i, .data_i({step.squeeze, step.word}), .data_o({squeezed, squeezed_word})
   );
 
   card_ram #(.AddrBits(5)) u_block (
     .clk_i,
-    .write_i(write_i || step.squeeze),
-    .write_addr_i(step.squeeze ? step.word : write_addr_i),
-    .write_data_i(step.squeeze ? lane : write_data_i),
+    .write_i(write_i || squeezed),
+    .write_addr_i(squeezed ? squeezed_word : write_addr_i),
+    .write_data_i(squeezed ? sponge_i.lane : write_data_i),
     .read_addr_i(state_q == Idle ? read_addr_i : word_q[4:0]), .read_data_o
   );
 endmodule

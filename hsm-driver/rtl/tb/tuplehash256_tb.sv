@@ -1,12 +1,15 @@
-// Checks tuplehash256, and the Keccak permutation inside it, against PyCryptodome.
+// Checks tuplehash256, and the sponge under it, against PyCryptodome.
 module tuplehash256_tb;
   import card_pkg::*;
 
   logic clk_i = 0, rst_ni = 0, wide_i, write_i = 0, start_i = 0, done_o;
   logic [4:0] write_addr_i, read_addr_i;
   word_t write_data_i, read_data_o;
+  sponge_request_t sponge_o;
+  sponge_reply_t sponge_i;
 
   tuplehash256 u_dut (.*);
+  keccak_sponge u_sponge (.clk_i, .rst_ni, .request_i(sponge_o), .reply_o(sponge_i));
   always #1 clk_i = !clk_i;
 
   int file;

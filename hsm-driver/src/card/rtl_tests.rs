@@ -32,7 +32,7 @@ fn cycle_counts_depend_only_on_the_parameter_set() {
         println!("{algorithm}: {job} cycles a decapsulation, {product} a ring product");
         assert!(product > 0 && job > 3 * product);
         if algorithm.name() == "rlizard-cat1" {
-            assert!(job <= 13_000 && product <= 2_100);
+            assert!(job <= 8_000 && product <= 2_100);
         }
     }
 }
