@@ -1,5 +1,9 @@
 //! Keys on the simulated FPGA card, through the running service.
 
+mod board;
+mod exposure;
+mod sealed;
+
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::env;
@@ -16,16 +20,13 @@ async fn card_keys_are_served_by_the_card_before_and_after_a_restart() {
     let mut kemd = start();
     let client = kemd.client().await;
     let mut samples = Vec::new();
-    for set in ["cat1", "cat3-n1024", "cat3-n2048", "cat5"] {
+    for set in ["rlizard-cat1", "rlizard-cat5", "ml-kem-512", "ml-kem-1024"] {
         kemd.ctl(&format!(
-            "key create {set} --algorithm rlizard-{set} --placement card"
+            "key create {set} --algorithm {set} --placement card"
         ));
         samples.push(Sample::of(&client, set).await);
     }
-    let refusal = kemd.run(
-        "key create other --algorithm ml-kem-768 --placement card",
-        b"",
-    );
+    let refusal = kemd.run("key create other --algorithm x-wing --placement card", b"");
     assert!(
         String::from_utf8_lossy(&refusal.stderr).contains("does not support"),
         "{refusal:?}"
@@ -74,6 +75,24 @@ async fn auto_fills_the_card_and_spills_the_rest() {
         on_card > 0 && spilled > 0 && on_card + spilled == 200,
         "{on_card} + {spilled}"
     );
+}
+
+#[tokio::test]
+#[ignore = "needs the simulated card"]
+async fn an_ml_kem_key_without_a_seed_stays_in_software() {
+    let kemd = start();
+    kemd.write(
+        "expanded",
+        include_bytes!("fixtures/keys/openssl-priv-only.key"),
+    );
+    let refusal = kemd.run("key import k --in expanded --placement card", b"");
+    assert!(
+        String::from_utf8_lossy(&refusal.stderr).contains("only as its seed"),
+        "{refusal:?}"
+    );
+    kemd.ctl("key import k --in expanded --placement auto");
+    let client = kemd.client().await;
+    assert_eq!(Sample::of(&client, "k").await.outcome(&client).await, "OK");
 }
 
 #[tokio::test]

@@ -35,6 +35,10 @@ def struct_members(fields: Table) -> Iterator[str]:
         yield f"logic [{top}:0] reserved0;"
 
 
+def codes(table: Table) -> dict[str, int]:
+    return {name: entry["code"] for name, entry in table.items()}
+
+
 def enum(name: str, values: dict[str, int]) -> Iterator[str]:
     yield f"  typedef enum logic [{max(values.values()).bit_length() - 1}:0] {{"
     yield ",\n".join(f"    {camel(name)}{camel(key)} = {value}" for key, value in values.items())
@@ -48,7 +52,12 @@ def systemverilog(spec: Table) -> Iterator[str]:
         yield f"  localparam logic [31:0] {camel(name)} = 32'h{constant['value']:x};"
     yield ""
     yield from enum("set", spec["sets"])
-    yield from enum("error", {"NONE": 0} | {name: e["code"] for name, e in spec["errors"].items()})
+    yield from enum("error", {"NONE": 0} | codes(spec["errors"]))
+    yield from enum("outcome", {"DONE": 0} | codes(spec["outcomes"]))
+    yield from enum("opcode", codes(spec["opcodes"]))
+    for name, opcode in spec["opcodes"].items():
+        if "words" in opcode:
+            yield f"  localparam logic [10:0] {camel(name)}Words = {opcode['words']};"
     for name, register in spec["registers"].items():
         yield f"  localparam logic [11:0] Reg{camel(name)} = 12'h{register['offset']:03x};"
         if "fields" in register:
@@ -56,6 +65,16 @@ def systemverilog(spec: Table) -> Iterator[str]:
             yield from (f"    {member}" for member in struct_members(register["fields"]))
             yield f"  }} {name.lower()}_t;"
     yield "endpackage"
+
+
+def rust_codes(kind: str, register: str, table: Table) -> Iterator[str]:
+    for name, entry in table.items():
+        yield f"/// In `{register}`: {entry['doc']}."
+        yield f"pub(crate) const {kind}_{name}: u32 = {entry['code']};"
+    yield f"/// Each code of `{register}`, and what it means."
+    yield f"pub(crate) const {kind}S: [(u32, &str); {len(table)}] = ["
+    yield from (f'    ({kind}_{name}, "{entry["doc"]}"),' for name, entry in table.items())
+    yield "];"
 
 
 def rust(spec: Table) -> Iterator[str]:
@@ -66,12 +85,14 @@ def rust(spec: Table) -> Iterator[str]:
     yield f"pub(crate) const SETS: [(&str, u32); {len(spec['sets'])}] = ["
     yield from (f'    ("{name}", {code}),' for name, code in spec["sets"].items())
     yield "];"
-    for name, error in spec["errors"].items():
-        yield f"/// In `STATUS_ERROR`: {error['doc']}.\npub(crate) const ERROR_{name}: u32 = {error['code']};"
-    yield "/// Each error code, and what it means."
-    yield f"pub(crate) const ERRORS: [(u32, &str); {len(spec['errors'])}] = ["
-    yield from (f'    (ERROR_{name}, "{e["doc"]}"),' for name, e in spec["errors"].items())
-    yield "];"
+    yield from rust_codes("ERROR", "STATUS_ERROR", spec["errors"])
+    yield from rust_codes("OUTCOME", "RESULT_OUTCOME", spec["outcomes"])
+    for name, opcode in spec["opcodes"].items():
+        yield f"/// Takes {opcode['takes']}. Gives {opcode['gives']}."
+        yield f"pub(crate) const OPCODE_{name}: u32 = {opcode['code']};"
+        if "words" in opcode:
+            yield "/// The length of its input."
+            yield f"pub(crate) const OPCODE_{name}_BYTES: usize = {8 * opcode['words']};"
     for name, register in spec["registers"].items():
         yield f"/// {register['doc']}\npub(crate) const {name}: u32 = {register['offset']:#04x};"
         if "words" in register:
@@ -93,12 +114,17 @@ def markdown(spec: Table) -> Iterator[str]:
             bits = f"{high}:{low}" if high > low else high
             yield f"| | | | {bits} | `{field_name}`: {field['doc']} |"
     yield "\n`SET` is " + ", ".join(f"{n} for `{name}`" for name, n in spec["sets"].items()) + "."
-    yield "\n| `ERROR` | Name | Cause |\n|---|---|---|"
-    yield from (f"| {e['code']} | `{name}` | {e['doc']} |" for name, e in spec["errors"].items())
+    yield "\n| `OPCODE` | Name | Input | Result |\n|---|---|---|---|"
+    for name, opcode in spec["opcodes"].items():
+        size = f" ({8 * opcode['words']:,} bytes)" if "words" in opcode else ""
+        yield f"| {opcode['code']} | `{name}` | {opcode['takes']}{size} | {opcode['gives']} |"
+    for heading, table in (("ERROR", spec["errors"]), ("RESULT_OUTCOME", spec["outcomes"])):
+        yield f"\n| `{heading}` | Name | Cause |\n|---|---|---|"
+        yield from (f"| {e['code']} | `{name}` | {e['doc']} |" for name, e in table.items())
 
 
 def outputs(spec: Table) -> dict[Path, str]:
-    manual = HERE.parent.parent / "docs/card.md"
+    manual = HERE.parent.parent / "docs/card-registers.md"
     begin, end = f"<!-- {NOTICE} -->", "<!-- End of the generated tables. -->"
     before, rest = manual.read_text().split(begin)
     after = rest.split(end)[1]

@@ -101,6 +101,7 @@ impl MasterKey {
         match header[PREFIX_LEN] {
             0 => Ok((Contents::PrivateKey, secret)),
             1 => Ok((Contents::TokenReference, secret)),
+            2 => Ok((Contents::Sealed, secret)),
             _ => Err(DAMAGED),
         }
     }
@@ -153,6 +154,8 @@ pub(crate) enum Contents {
     PrivateKey = 0,
     /// Where to find a private key that never leaves its token.
     TokenReference = 1,
+    /// A private key that a card has wrapped under its domain key.
+    Sealed = 2,
 }
 
 /// The associated data that ties a blob to its header and to its key's identity.

@@ -160,12 +160,12 @@ fn key_id(public_key: &[u8]) -> Vec<u8> {
     digest::digest(&digest::SHA256, public_key).as_ref()[..ID_LEN].to_vec()
 }
 
-fn encode_pem(label: &str, parts: &[&[u8]]) -> Zeroizing<String> {
+pub(crate) fn encode_pem(label: &str, parts: &[&[u8]]) -> Zeroizing<String> {
     let bytes = Zeroizing::new([&[&[FORMAT][..]], parts].concat().concat());
     text::encode_pem(label, &bytes)
 }
 
-fn decode_pem(file: &[u8], label: &'static str) -> Result<Zeroizing<Vec<u8>>, Error> {
+pub(crate) fn decode_pem(file: &[u8], label: &'static str) -> Result<Zeroizing<Vec<u8>>, Error> {
     let blocks = text::pem_blocks(file).map_err(|error| Error::Configuration(error.to_string()))?;
     let block = blocks
         .iter()

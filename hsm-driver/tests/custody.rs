@@ -92,6 +92,7 @@ fn open(directory: &Path) -> LocalCustody {
         backup_recipient: directory.join("recipient.pem"),
         backend: Backend::detect(),
         cards: Vec::new(),
+        card_tickets: Vec::new(),
         card_timeout: Duration::from_secs(1),
         token: None,
     };

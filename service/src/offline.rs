@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use kemd_hsm_driver::card::Domain;
 use kemd_hsm_driver::custody::{Config, LocalCustody};
 use kemd_hsm_driver::{Keyring, MasterKeyFile, MasterKeyId, RecoveryKey};
 
@@ -56,6 +57,17 @@ impl Installation {
         recovery_key: &Path,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<BackupSummary> {
+        (self.restore_unsealing(backup, recovery_key, &[], progress)).await
+    }
+
+    /// As [`restore`](Self::restore). Given any `domains`, each sealed key becomes a software key.
+    pub async fn restore_unsealing(
+        &self,
+        backup: &Path,
+        recovery_key: &Path,
+        domains: &[Domain],
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<BackupSummary> {
         let settings = self.settings()?;
         let open = |config| LocalCustody::open(&without_drivers(config));
         let (custody, store) = master_keys::open(&settings, open).await?;
@@ -63,8 +75,15 @@ impl Installation {
 
         let restore = async {
             let mut loader = store.load(&keyring.active().id().to_string()).await?;
-            let summary =
-                read_backup(backup, recovery_key, keyring, Some(&mut loader), progress).await?;
+            let summary = read_backup(
+                backup,
+                recovery_key,
+                domains,
+                keyring,
+                Some(&mut loader),
+                progress,
+            )
+            .await?;
             loader.commit().await?;
             Ok(summary)
         };
@@ -97,7 +116,18 @@ pub async fn verify_backup(
     recovery_key: &Path,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<BackupSummary> {
-    read_backup(backup, recovery_key, &Keyring::ephemeral()?, None, progress).await
+    verify_backup_in(backup, recovery_key, &[], progress).await
+}
+
+/// As [`verify_backup`]. Given any `domains`, each sealed key must open under one of them.
+pub async fn verify_backup_in(
+    backup: &Path,
+    recovery_key: &Path,
+    domains: &[Domain],
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<BackupSummary> {
+    let target = Keyring::ephemeral()?;
+    read_backup(backup, recovery_key, domains, &target, None, progress).await
 }
 
 fn master_key_file(settings: &Settings) -> Result<MasterKeyFile> {

@@ -5,6 +5,7 @@ mod http;
 mod kemd;
 pub mod pki;
 mod process;
+mod secrets;
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,5 @@
-use std::fs;
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -39,6 +40,26 @@ impl Process {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0)).ok()?;
         let mut fields = status.lines().filter_map(|line| line.split_once(':'));
         Some(fields.find(|field| field.0 == name)?.1.trim().into())
+    }
+
+    /// Its writable memory, freed or not, less the pages that are all zeros.
+    pub fn memory(self) -> Vec<u8> {
+        const PAGE_LEN: usize = 4096;
+        let path = |file| format!("/proc/{}/{file}", self.0);
+        let (memory, mut used) = (File::open(path("mem")).unwrap(), Vec::new());
+        let maps = fs::read_to_string(path("maps")).unwrap();
+        for (range, _) in maps.lines().filter_map(|line| line.split_once(" rw")) {
+            let (start, end) = range.split_once('-').unwrap();
+            let [start, end] = [start, end].map(|hex| u64::from_str_radix(hex, 16).unwrap());
+            for address in (start..end).step_by(PAGE_LEN) {
+                // A thread's stack may have gone since the list was made.
+                let mut page = [0; PAGE_LEN];
+                if memory.read_exact_at(&mut page, address).is_ok() && page != [0; PAGE_LEN] {
+                    used.extend_from_slice(&page);
+                }
+            }
+        }
+        used
     }
 
     pub fn signal(self, signal: Signal) {

@@ -1,12 +1,7 @@
 //! Searches the memory of a server's processes for its keys.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
 
-use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
-use aws_lc_rs::{digest, hkdf};
-use base64::prelude::*;
 use memchr::memmem;
 
 use super::process;
@@ -33,7 +28,9 @@ type Secrets = Vec<(&'static str, Vec<u8>)>;
 
 /// A server that has made and used keys, rotated its master key and taken a backup.
 async fn after_a_working_day(isolation: &str) -> (Kemd, Secrets) {
-    let kemd = Kemd::new().with("isolation", isolation).started();
+    // A poll would unload the keys that have just changed.
+    let kemd = Kemd::new().with("store.poll_interval", "100s");
+    let kemd = kemd.with("isolation", isolation).started();
     let client = kemd.client().await;
     let mut samples = Vec::new();
     for algorithm in ["ml-kem-768", "x-wing", "rlizard-cat1"] {
@@ -58,70 +55,33 @@ async fn after_a_working_day(isolation: &str) -> (Kemd, Secrets) {
     (kemd, secrets)
 }
 
-/// Opens the master key file and the store as docs/formats.md describes them.
 fn secrets_of(kemd: &Kemd) -> Secrets {
-    let (mut secrets, mut wrapping) = (Secrets::new(), [0; 32]);
-    let file = fs::read_to_string(kemd.path("data/master.key")).unwrap();
-    for text in file.lines().filter_map(|line| line.strip_prefix("v1:")) {
-        let master = BASE64_STANDARD.decode(text).unwrap();
-        let key = hkdf::Salt::new(hkdf::HKDF_SHA256, b"kemd v1").extract(&master);
-        let derived = key.expand(&[b"wrapping"], hkdf::HKDF_SHA256).unwrap();
-        derived.fill(&mut wrapping).unwrap();
+    let mut secrets = Secrets::new();
+    for master in kemd.master_secrets() {
         secrets.extend([
-            ("a master key", master),
-            ("a line of the master key file", text.into()),
-            (WRAPPING, wrapping.into()),
+            ("a master key", master.secret),
+            ("a line of the master key file", master.line.into()),
+            (WRAPPING, master.wrapping.into()),
         ]);
     }
     assert_eq!(secrets.len(), 2 * 3);
 
-    let newest = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &wrapping).unwrap());
-    let store = kemd.sqlite();
-    let query = store.prepare("SELECT name, version, public_key, wrapped_key FROM versions");
-    let rows: Vec<(String, i64, Vec<u8>, Vec<u8>)> = (query.unwrap())
-        .query_map([], |row| row.try_into())
-        .unwrap()
-        .map(Result::unwrap)
-        .collect();
-    assert_eq!(rows.len(), 6);
-    for (name, version, public_key, mut blob) in rows {
-        let (header, body) = blob.split_at_mut(22);
-        let binding = [
-            header,
-            digest::digest(&digest::SHA256, &public_key).as_ref(),
-            &(version as u32).to_be_bytes(),
-            // Each key is named after its algorithm.
-            format!("{name}\0{name}").as_bytes(),
-        ]
-        .concat();
-        let nonce = Nonce::try_assume_unique_for_key(&header[10..]).unwrap();
-        let key = newest.open_in_place(nonce, Aad::from(binding), body);
+    let keys = kemd.opened_keys();
+    assert_eq!(keys.len(), 6);
+    for key in keys {
         // In pieces, since a prepared key keeps them apart. Those of the public key are no secret,
         // and a sparse polynomial's could be anywhere.
-        let pieces = key.unwrap().chunks_exact(32).take(64).filter(|piece| {
-            BTreeSet::from_iter(*piece).len() > 20 && memmem::find(&public_key, piece).is_none()
+        let pieces = key.private_key.chunks_exact(32).take(64).filter(|piece| {
+            BTreeSet::from_iter(*piece).len() > 20 && memmem::find(&key.public_key, piece).is_none()
         });
         secrets.extend(pieces.map(|piece| (PRIVATE, piece.to_vec())));
     }
     secrets
 }
 
-/// The kinds of secret that are in the process's writable memory, freed or not.
+/// The kinds of secret that are in the process's memory.
 fn found(process: Process, secrets: &Secrets) -> BTreeSet<&'static str> {
-    let path = |file| format!("/proc/{}/{file}", process.0);
-    let (memory, mut used) = (File::open(path("mem")).unwrap(), Vec::new());
-    let maps = fs::read_to_string(path("maps")).unwrap();
-    for (range, _) in maps.lines().filter_map(|line| line.split_once(" rw")) {
-        let (start, end) = range.split_once('-').unwrap();
-        let [start, end] = [start, end].map(|hex| u64::from_str_radix(hex, 16).unwrap());
-        for address in (start..end).step_by(PAGE_LEN) {
-            // A thread's stack may have gone since the list was made.
-            let mut page = [0; PAGE_LEN];
-            if memory.read_exact_at(&mut page, address).is_ok() && page != [0; PAGE_LEN] {
-                used.extend_from_slice(&page);
-            }
-        }
-    }
+    let used = process.memory();
     assert!(memmem::find(&used, b"master.key").is_some(), "it is unread");
     let present = (secrets.iter()).filter(|(_, secret)| memmem::find(&used, secret).is_some());
     present.map(|(kind, _)| *kind).collect()
@@ -129,4 +89,3 @@ fn found(process: Process, secrets: &Secrets) -> BTreeSet<&'static str> {
 
 const WRAPPING: &str = "the AES key derived from a master key";
 const PRIVATE: &str = "a piece of a private key";
-const PAGE_LEN: usize = 4096;

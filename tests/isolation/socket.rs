@@ -108,6 +108,7 @@ fn config(directory: &Path) -> Config {
         backup_recipient: directory.join("recipient.pem"),
         backend: Backend::detect(),
         cards: Vec::new(),
+        card_tickets: Vec::new(),
         card_timeout: PATIENCE,
         token: None,
     }

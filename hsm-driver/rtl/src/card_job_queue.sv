@@ -1,6 +1,8 @@
 // Holds each job from its first word until its result is dropped, so that the host can send one
 // ciphertext and collect another's secret while the engine works on a third.
 //
+// A command, which is any job but a decapsulation, changes a slot. So it has the queue to itself.
+//
 // SEC_CM: APPEND_ONLY. The host cannot address the ciphertext memory. If it could change a
 // ciphertext between decryption and comparison, it would learn whether two decrypt alike.
 module card_job_queue
@@ -12,7 +14,7 @@ module card_job_queue
   input  logic             clk_i,
   input  logic             rst_ni,
 
-  // Commands, at least four cycles apart.
+  // Writes, at least four cycles apart. The data stays from the cycle before to the cycle after.
   input  logic             open_i,
   input  logic             append_i,
   input  logic             drop_i,
@@ -20,30 +22,40 @@ module card_job_queue
   output error_e           error_o,
   input  logic [Slots-1:0] loaded_i,
   input  set_e             sets_i[Slots],
+  input  logic             wiping_i,
+  input  capabilities_t    capabilities_i,
   output logic             unfinished_o,
+  output logic             claim_o,
+  output logic             claim_all_o,
 
-  // The oldest result, or zeros. A word of the secret follows its address by two cycles.
+  // The oldest result, or zeros. A word of either part follows its address by two cycles.
   output logic             done_o,
   output logic [15:0]      tag_o,
   output logic [19:0]      cycles_o,
-  input  logic [2:0]       secret_addr_i,
+  output outcome_e         outcome_o,
+  input  logic [7:0]       read_addr_i,
   output word_t            secret_o,
+  output word_t            reply_o,
 
   output logic             engine_start_o,
   output logic             engine_busy_o,
   output slot_t            engine_slot_o,
   output set_e             engine_set_o,
+  output opcode_e          engine_opcode_o,
   input  logic             engine_done_i,
+  input  outcome_e         engine_outcome_i,
   // Read data follows its address by ReadCycles.
   input  logic [10:0]      ciphertext_addr_i,
   output word_t            ciphertext_o,
   input  logic             result_write_i,
-  input  logic [2:0]       result_addr_i,
+  input  logic             reply_write_i,
+  input  logic [7:0]       result_addr_i,
   input  word_t            result_i
 );
   typedef struct packed {
     slot_t       slot;
     set_e        set;
+    opcode_e     opcode;
     logic [11:0] first_word;
   } job_t;
 
@@ -55,23 +67,47 @@ module card_job_queue
   logic [1:0] filling_q, running_q, oldest_q;
 
   job_open_t job;
-  params_t params;
   logic [$clog2(Slots)-1:0] slot;
   logic [11:0] write_addr_q, halves_left_q;
-  logic open_q, opening_q, write_q;
+  logic [10:0] words_q;
+  logic open_q, opening_q, write_q, command_q;
   word_t word_q;
 
   assign job = data_i;
   assign slot = $bits(slot)'(job.slot);
-  assign params = params_of(jobs_q[filling_q].set);
   assign done_o = oldest_q != running_q;
+
+  // The data comes a cycle before its write, which is time to look it over.
+  logic is_command_q, bad_slot_q, has_key_q, supported_q;
+
+  always_ff @(posedge clk_i) begin
+    is_command_q <= job.opcode != 4'(OpcodeDecapsulate);
+    bad_slot_q <= job.slot >> $bits(slot) != 0;
+    has_key_q <= loaded_i[slot] && sets_i[slot] == set_e'(job.set);
+    supported_q <= capabilities_i.sets[job.set] && capabilities_i.opcodes[job.opcode]
+        && takes(opcode_e'(job.opcode), set_e'(job.set));
+    words_q <= input_words(opcode_e'(job.opcode), set_e'(job.set));
+  end
+
+  function automatic logic takes(opcode_e opcode, set_e set);
+    case (opcode)
+      OpcodeDecapsulate:           return 1'b1;
+      OpcodeIdentity, OpcodeEnrol: return set == SetMlKem1024;
+      default:                     return is_ml_kem(set);
+    endcase
+  endfunction
+
+  logic empty;
+  assign empty = !open_q && filling_q == oldest_q;
 
   always_ff @(posedge clk_i) begin
     error_o <= ErrorNone;
     opening_q <= 1'b0;
     if (open_i) begin
-      if (job.slot >> $bits(slot) != 0) error_o <= ErrorBadSlot;
-      else if (!loaded_i[slot] || sets_i[slot] != set_e'(job.set)) error_o <= ErrorNoKey;
+      if (bad_slot_q) error_o <= ErrorBadSlot;
+      else if (!supported_q) error_o <= ErrorUnsupported;
+      else if (command_q || is_command_q && (!empty || wiping_i)) error_o <= ErrorBusy;
+      else if (!is_command_q && !has_key_q) error_o <= ErrorNoKey;
       else if (open_q || filling_q - oldest_q == 2'(QueueDepth)) error_o <= ErrorQueueFull;
       else opening_q <= 1'b1;
     end
@@ -86,13 +122,18 @@ module card_job_queue
     unfinished_o <= open_q || running_q != filling_q;
 
     if (open_i && !open_q) begin
-      jobs_q[filling_q] <= '{slot: slot_t'(slot), set: set_e'(job.set), first_word: write_addr_q};
+      jobs_q[filling_q] <= '{
+        slot: slot_t'(slot), set: set_e'(job.set), opcode: opcode_e'(job.opcode),
+        first_word: write_addr_q
+      };
       tags_q[filling_q] <= job.tag;
     end
     if (opening_q) begin
-      open_q <= 1'b1;
-      halves_left_q <= {params.ciphertext_words, 1'b0};
+      {open_q, command_q} <= {1'b1, is_command_q};
+      halves_left_q <= {words_q, 1'b0};
     end
+    claim_o <= opening_q && is_command_q && rst_ni;
+    claim_all_o <= opening_q && job.opcode == 4'(OpcodeEnrol);
 
     if (append_i && open_q) begin
       word_q <= {data_i, word_q[63:32]};
@@ -103,27 +144,32 @@ module card_job_queue
         filling_q <= filling_q + 1;
       end
     end
-    if (drop_i && done_o) oldest_q <= oldest_q + 1;
+    if (drop_i && done_o) {oldest_q, command_q} <= {oldest_q + 2'd1, 1'b0};
 
-    if (!rst_ni) {open_q, filling_q, oldest_q, write_addr_q} <= '0;
+    if (!rst_ni) {open_q, command_q, filling_q, oldest_q, write_addr_q} <= '0;
   end
 
   // The engine's side.
   job_t current_q;
   logic [11:0] read_addr_q;
   logic [19:0] elapsed_q;
+  logic ready;
+  outcome_e outcome_q;
 
   assign engine_slot_o = current_q.slot;
   assign engine_set_o = current_q.set;
+  assign engine_opcode_o = current_q.opcode;
+  assign ready = running_q != filling_q && !(command_q && wiping_i);
 
   always_ff @(posedge clk_i) begin
     current_q <= jobs_q[running_q];
     read_addr_q <= current_q.first_word + 12'(ciphertext_addr_i);
     elapsed_q <= engine_busy_o ? elapsed_q + 1 : 1;
-    engine_start_o <= !engine_busy_o && running_q != filling_q;
-    if (running_q != filling_q) engine_busy_o <= 1'b1;
+    engine_start_o <= !engine_busy_o && ready;
+    if (ready) engine_busy_o <= 1'b1;
     if (engine_done_i) begin
       cycles_q[running_q] <= elapsed_q;
+      outcome_q <= engine_outcome_i;
       running_q <= running_q + 1;
       engine_busy_o <= 1'b0;
     end
@@ -137,17 +183,35 @@ module card_job_queue
   );
 
   // SEC_CM: RESULT_GATE. A word shows only if its job was already done when it was read.
-  word_t secret;
-  logic was_done;
+  word_t secret, reply;
+  logic was_done, had_reply;
 
   card_ram #(.AddrBits(5)) u_results (
     .clk_i,
-    .write_i(result_write_i), .write_addr_i({running_q, result_addr_i}), .write_data_i(result_i),
-    .read_addr_i({oldest_q, secret_addr_i}), .read_data_o(secret)
+    .write_i(result_write_i), .write_addr_i({running_q, result_addr_i[2:0]}),
+    .write_data_i(result_i),
+    .read_addr_i({oldest_q, read_addr_i[2:0]}), .read_data_o(secret)
   );
-  card_delay u_was_done (.clk_i, .data_i(done_o), .data_o(was_done));
+  card_ram #(.AddrBits(8)) u_reply (
+    .clk_i,
+    .write_i(reply_write_i), .write_addr_i(result_addr_i), .write_data_i(result_i),
+    .read_addr_i, .read_data_o(reply)
+  );
+  card_delay #(.Width(2)) u_was_done (
+    .clk_i, .data_i({2{done_o && outcome_o == OutcomeDone}} & {1'b1, command_q}),
+    .data_o({was_done, had_reply})
+  );
 
+  assign outcome_o = done_o && command_q ? outcome_q : OutcomeDone;
+  assign reply_o = had_reply ? reply : '0;
   assign secret_o = was_done ? secret : '0;
   assign tag_o = done_o ? tags_q[oldest_q] : '0;
   assign cycles_o = done_o ? cycles_q[oldest_q] : '0;
+
+`ifndef SYNTHESIS
+  ACommandIsAlone: assert property (@(posedge clk_i) disable iff (!rst_ni)
+    command_q |-> 2'(filling_q - oldest_q) + 2'(open_q) == 1);
+  TheEngineEndsOnlyAJob: assert property (@(posedge clk_i) disable iff (!rst_ni)
+    engine_done_i |-> engine_busy_o);
+`endif
 endmodule

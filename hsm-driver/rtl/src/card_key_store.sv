@@ -1,7 +1,8 @@
 // Key slots. The bus can append to a slot or wipe it; only the engine can read one.
 //
-// A key arrives as the terms of s (big-endian 16-bit positions, with bit 15 set for -1), then t,
-// then the public key as it is on the wire.
+// A slot is 2,048 rows and 128 words. An RLizard key arrives from the bus, as the terms of s
+// (big-endian 16-bit positions, with bit 15 set for -1), then t, then the public key as it is on
+// the wire. An ML-KEM key is written by the engine, during a command that has claimed the slot.
 //
 // SEC_CM: KEY_WIPE. A host that could replace part of a key, or wipe one under a running job,
 // could solve for the rest. So a load begins with a wipe, a slot is unusable until its last word
@@ -27,29 +28,48 @@ module card_key_store
   output logic             wiping_o,
   output logic [Slots-1:0] loaded_o,
   output set_e             sets_o[Slots],
+  output logic             fault_o,
 
-  // Read data follows its address by ReadCycles.
-  input  slot_t            read_slot_i,
-  input  logic [9:0]       public_addr_i,
-  output row_t             public_o,
-  input  logic [6:0]       secret_addr_i,
-  output word_t            secret_o
+  // A command's claim wipes its slot, or every slot. Its release keeps the key or wipes it again.
+  input  logic             claim_i,
+  input  logic             claim_all_i,
+  input  logic             release_i,
+  input  logic             keep_i,
+
+  // The engine's ports, all to one slot. Read data follows its address by ReadCycles.
+  input  slot_t            engine_slot_i,
+  input  set_e             engine_set_i,
+  input  logic [10:0]      row_addr_i,
+  output row_t             row_o,
+  input  logic [6:0]       word_addr_i,
+  output word_t            word_o,
+  input  logic             row_write_i,
+  input  logic [10:0]      row_write_addr_i,
+  input  row_t             row_i,
+  input  logic             word_write_i,
+  input  logic [6:0]       word_write_addr_i,
+  input  word_t            word_i
 );
   localparam int SlotBits = $clog2(Slots);
 
-  // The part of the key that the next word belongs to.
-  typedef enum logic [2:0] {Closed, Terms, RejectionKey, PublicA, PublicB} part_e;
+  // The part of the key that the next word belongs to. SEC_CM: SPARSE_FSM.
+  typedef enum logic [3:0] {
+    Closed = 4'b0011, Terms = 4'b0101, RejectionKey = 4'b0110, PublicA = 4'b1001,
+    PublicB = 4'b1010, Claimed = 4'b1100
+  } part_e;
 
   key_load_t load;
   key_wipe_t wipe;
   logic [7:0] named_slot;
   part_e part_q;
   params_t params_q;
-  logic [SlotBits-1:0] slot_q;
-  logic [9:0] addr_q, part_end_q;
+  logic [SlotBits-1:0] slot_q, engine_slot;
+  logic [10:0] addr_q;
+  logic [9:0] part_end_q;
   logic [31:0] low_half_q;
   logic wiping_all_q, have_low_half_q, part_ends_q, word_complete;
 
+  assign engine_slot = SlotBits'(engine_slot_i);
   assign load = data_i;
   assign wipe = data_i;
   assign named_slot = load_i ? load.slot : wipe.slot;
@@ -64,11 +84,12 @@ module card_key_store
     {begin_load_q, named_slot_q} <= {load_i, SlotBits'(named_slot)};
     if (load_i || wipe_i) begin
       if (named_slot >> SlotBits != 0) error_o <= ErrorBadSlot;
+      else if (load_i && load.set >= 4'(SetMlKem512)) error_o <= ErrorUnsupported;
       else if (wiping_o || jobs_unfinished_i) error_o <= ErrorBusy;
       else begin_wipe_q <= 1'b1;
     end
     if (append_i) begin
-      if (wiping_o || part_q == Closed) error_o <= ErrorStrayData;
+      if (wiping_o || part_q inside {Closed, Claimed}) error_o <= ErrorStrayData;
       else append_q <= 1'b1;
     end
     if (!rst_ni) {begin_wipe_q, append_q} <= '0;
@@ -83,7 +104,8 @@ module card_key_store
       RejectionKey: part_end_q <= 10'(RejectionKeyWord) | 10'(last_message_word(params_q.wide));
       default:      part_end_q <= {part_q == PublicB, last_row(params_q.wide)};
     endcase
-    part_ends_q <= addr_q == part_end_q;
+    part_ends_q <= addr_q[9:0] == part_end_q;
+    fault_o <= !(part_q inside {Closed, Terms, RejectionKey, PublicA, PublicB, Claimed});
 
     if (wiping_o) begin
       addr_q <= addr_q + 1;
@@ -101,13 +123,14 @@ module card_key_store
       addr_q <= addr_q + 1;
       if (part_ends_q) begin
         unique case (part_q)
-          Terms:        {part_q, addr_q} <= {RejectionKey, 10'(RejectionKeyWord)};
-          RejectionKey: {part_q, addr_q} <= {PublicA, 10'h000};
-          PublicA:      {part_q, addr_q} <= {PublicB, 10'h200};
-          default: begin
+          Terms:        {part_q, addr_q} <= {RejectionKey, 11'(RejectionKeyWord)};
+          RejectionKey: {part_q, addr_q} <= {PublicA, 11'h000};
+          PublicA:      {part_q, addr_q} <= {PublicB, 11'h200};
+          PublicB: begin
             part_q <= Closed;
             loaded_o[slot_q] <= 1'b1;
           end
+          default: ;
         endcase
       end
     end
@@ -121,45 +144,70 @@ module card_key_store
       {addr_q, have_low_half_q, low_half_q} <= '0;
     end
 
-    if (!rst_ni) begin
-      part_q <= Closed;
+    if (claim_i || release_i) begin
+      slot_q <= engine_slot;
+      loaded_o[engine_slot] <= release_i && keep_i;
+      sets_o[engine_slot] <= engine_set_i;
+      part_q <= claim_i ? Claimed : Closed;
+      wiping_o <= claim_i || !keep_i;
+      {addr_q, have_low_half_q, low_half_q} <= '0;
+    end
+
+    if (claim_all_i || !rst_ni) begin
       {wiping_o, wiping_all_q} <= '1;
       {loaded_o, slot_q, addr_q, have_low_half_q, low_half_q} <= '0;
     end
+    if (!rst_ni) part_q <= Closed;
   end
 
-  logic write_public_q, write_secret_q;
-  logic [SlotBits-1:0] write_slot_q;
-  logic [9:0] write_addr_q;
-  logic [SlotBits+9:0] public_addr_q;
-  logic [SlotBits+6:0] secret_addr_q;
-  word_t word_q;
-  row_t row;
+  logic claimed, write_row_q, write_word_q;
+  logic [SlotBits+10:0] row_addr_q, row_write_addr_q;
+  logic [SlotBits+6:0] word_addr_q, word_write_addr_q;
+  word_t word, word_q;
+  row_t row, row_q;
 
-  always_ff @(posedge clk_i) begin
-    write_public_q <= wiping_o || word_complete && part_q inside {PublicA, PublicB};
-    write_secret_q <= wiping_o || word_complete && part_q inside {Terms, RejectionKey};
-    write_slot_q <= slot_q;
-    write_addr_q <= addr_q;
-    word_q <= wiping_o ? '0 : {data_i, low_half_q};
-    public_addr_q <= {SlotBits'(read_slot_i), public_addr_i};
-    secret_addr_q <= {SlotBits'(read_slot_i), secret_addr_i};
-  end
+  assign claimed = part_q == Claimed && !wiping_o;
+  assign word = wiping_o ? '0 : {data_i, low_half_q};
 
   always_comb begin
-    for (int i = 0; i < 4; i++) row[i] = 12'(be16(word_q, 2'(i)) >> 4);
+    for (int i = 0; i < 4; i++) row[i] = 12'(be16(word, 2'(i)) >> 4);
   end
 
-  card_ram #(.Width($bits(row_t)), .AddrBits(SlotBits + 10)) u_public (
+  // Registered, since it steers every bit. The engine starts well after the wipe has ended.
+  logic engine_writes_q;
+
+  always_ff @(posedge clk_i) begin
+    engine_writes_q <= claimed && !release_i && rst_ni;
+    if (engine_writes_q) begin
+      {write_row_q, row_write_addr_q, row_q} <= {row_write_i, engine_slot, row_write_addr_i, row_i};
+      {write_word_q, word_q} <= {word_write_i, word_i};
+      word_write_addr_q <= {engine_slot, word_write_addr_i};
+    end else begin
+      write_row_q <= wiping_o || word_complete && part_q inside {PublicA, PublicB};
+      write_word_q <= wiping_o || word_complete && part_q inside {Terms, RejectionKey};
+      {row_write_addr_q, row_q} <= {slot_q, addr_q, row};
+      {word_write_addr_q, word_q} <= {slot_q, addr_q[6:0], word};
+    end
+    row_addr_q <= {engine_slot, row_addr_i};
+    word_addr_q <= {engine_slot, word_addr_i};
+  end
+
+  card_ram #(.Width($bits(row_t)), .AddrBits(SlotBits + 11)) u_rows (
     .clk_i,
-    .write_i(write_public_q), .write_addr_i({write_slot_q, write_addr_q}), .write_data_i(row),
-    .read_addr_i(public_addr_q), .read_data_o(public_o)
+    .write_i(write_row_q), .write_addr_i(row_write_addr_q), .write_data_i(row_q),
+    .read_addr_i(row_addr_q), .read_data_o(row_o)
   );
 
-  card_ram #(.AddrBits(SlotBits + 7)) u_secret (
+  card_ram #(.AddrBits(SlotBits + 7)) u_words (
     .clk_i,
-    .write_i(write_secret_q), .write_addr_i({write_slot_q, write_addr_q[6:0]}),
-    .write_data_i(word_q),
-    .read_addr_i(secret_addr_q), .read_data_o(secret_o)
+    .write_i(write_word_q), .write_addr_i(word_write_addr_q), .write_data_i(word_q),
+    .read_addr_i(word_addr_q), .read_data_o(word_o)
   );
+
+`ifndef SYNTHESIS
+  AClaimedSlotIsUnusable: assert property (@(posedge clk_i) disable iff (!rst_ni)
+    claimed |-> !loaded_o[engine_slot]);
+  TheEngineWritesOnlyUnderAClaim: assert property (@(posedge clk_i) disable iff (!rst_ni)
+    row_write_i || word_write_i |-> engine_writes_q);
+`endif
 endmodule

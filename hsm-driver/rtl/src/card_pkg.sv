@@ -1,7 +1,7 @@
 // Types and parameter sets shared by the whole card.
 //
-// Coefficients are left-aligned in 12 bits, as they are on the wire, so one adder width serves
-// every modulus. A 64-bit word holds eight bytes of a key or ciphertext, the first one lowest.
+// RLizard's coefficients are left-aligned in 12 bits, as they are on the wire, so one adder width
+// serves every modulus. A 64-bit word holds eight bytes of a key or ciphertext, the first lowest.
 package card_pkg;
   import card_regs_pkg::*;
 
@@ -29,12 +29,36 @@ package card_pkg;
     logic [10:0] ciphertext_words;
   } params_t;
 
+  // For an RLizard set.
   function automatic params_t params_of(set_e set);
-    unique case (set)
+    case (set)
       SetRlizardCat1:      return '{0, 1, 128, 128, 8, 12'hff0, 42, 4, 260};
       SetRlizardCat3N1024: return '{0, 0, 256, 264, 4, 12'hff8, 88, 6, 518};
       SetRlizardCat3N2048: return '{1, 0, 184, 164, 4, 12'hff8, 59, 6, 1030};
-      SetRlizardCat5:      return '{1, 0, 256, 256, 2, 12'hffc, 91, 8, 1032};
+      default:             return '{1, 0, 256, 256, 2, 12'hffc, 91, 8, 1032};
+    endcase
+  endfunction
+
+  function automatic logic is_ml_kem(set_e set);
+    return set >= SetMlKem512;
+  endfunction
+
+  // The length of a job's input.
+  function automatic logic [10:0] input_words(opcode_e opcode, set_e set);
+    params_t params = params_of(set);
+    case (opcode)
+      OpcodeLoadSeed:   return LoadSeedWords;
+      OpcodeIdentity:   return IdentityWords;
+      OpcodeEnrol:      return EnrolWords;
+      OpcodeGenerate:   return GenerateWords;
+      OpcodeLoadSealed: return LoadSealedWords;
+      default:
+      case (set)
+        SetMlKem512:  return 96;
+        SetMlKem768:  return 136;
+        SetMlKem1024: return 196;
+        default:      return params.ciphertext_words;
+      endcase
     endcase
   endfunction
 
@@ -71,6 +95,6 @@ package card_pkg;
 
   localparam int QueueDepth = 3;
 
-  // A slot's secret half holds the terms of s from word 0, and t from here.
+  // For RLizard, a slot's words hold the terms of s from word 0, and t from here.
   localparam logic [6:0] RejectionKeyWord = 64;
 endpackage

@@ -1,12 +1,15 @@
 // The Keccak-f[1600] state (FIPS 202) that every hash on the card shares.
 //
 // Each shift moves all 25 lanes one place past a 64-bit port, so 25 shifts absorb or squeeze a
-// block, and no lane needs a multiplexer. A round takes two cycles, which is what lets it route:
+// block, and no lane needs a multiplexer. A round takes two cycles:
 //
-//   first   the column parities of theta
-//   second  the rest of theta, rho, pi, chi and iota
+//   first   theta moves the state to a second register, and zeroes the lanes
+//   second  rho, pi, chi and iota move it back, and zero that register
 //
-// SEC_CM: KEY_WIPE. A reset of 27 cycles or more shifts zeros through the state.
+// So a lane always takes chi XOR its neighbour, one of which is zero: one 4-input table a bit. And
+// only one wire a bit leaves its slice, which is what lets the sponge be routed.
+//
+// SEC_CM: KEY_WIPE. A reset zeroes the state.
 module keccak_sponge
   import card_pkg::*;
 (
@@ -33,10 +36,11 @@ module keccak_sponge
   endfunction
 
   sponge_request_t request_q;
-  logic running_q, second_q, keep_q;
+  logic running_q, second_q, keep_q, step_q, zero_lanes_q, zero_theta_q;
   logic [4:0] round_q;
-  word_t incoming_q, iota_q, lanes_q[25], moved[25], parity[5], effects_q[5];
+  word_t incoming_q, iota_q, lanes_q[25], theta_q[25], moved[25], parity[5];
 
+  // The controls are worked out a cycle ahead, since each drives 1,600 flip-flops.
   always_ff @(posedge clk_i) begin
     request_q <= request_i;
     reply_o.permuted <= 1'b0;
@@ -48,44 +52,40 @@ module keccak_sponge
       reply_o.permuted <= rst_ni;
     end
 
+    zero_lanes_q <= running_q && !second_q || !rst_ni;
+    zero_theta_q <= !running_q || second_q;
+    step_q <= second_q || request_q.shift;
     iota_q <= '0;
     for (int j = 0; j < 7; j++) iota_q[2**j-1] <= second_q && RoundConstants[round_q][j];
 
-    keep_q <= request_q.keep && rst_ni;
-    incoming_q <= rst_ni ? request_q.lane : '0;
+    {keep_q, incoming_q} <= {request_q.keep, request_q.lane};
     reply_o.lane <= lanes_q[0];
-    for (int x = 0; x < 5; x++) effects_q[x] <= parity[(x+4)%5] ^ rotate_left(parity[(x+1)%5], 1);
   end
 
   for (genvar x = 0; x < 5; x++) begin : g_column
     assign parity[x] = lanes_q[x] ^ lanes_q[x+5] ^ lanes_q[x+10] ^ lanes_q[x+15] ^ lanes_q[x+20];
   end
 
-  // A shift is a round with another source and without chi, so a bit costs two 4-input tables.
   for (genvar i = 0; i < 25; i++) begin : g_lane
     localparam int X = i % 5, Y = i / 5;
     localparam int Source = (X + 3 * Y) % 5 + 5 * X;  // pi
 
-    logic mix_q, step_q;
-    word_t shifted, chi;
+    word_t theta, shifted, chi;
 
-    // Each lane has its own copy of the controls, which would otherwise drive 4,800 inputs.
-    (* keep *)
-    always_ff @(posedge clk_i) begin
-      mix_q <= second_q;
-      step_q <= second_q || request_q.shift || !rst_ni;
-    end
-
+    assign theta = lanes_q[i] ^ parity[(X+4)%5] ^ rotate_left(parity[(X+1)%5], 1);
+    assign moved[i] = rotate_left(theta_q[Source], Rotations[Source]);
+    assign chi = moved[i] ^ ~moved[(X+1)%5+5*Y] & moved[(X+2)%5+5*Y] ^ (i == 0 ? iota_q : '0);
     assign shifted = i < 24 ? lanes_q[(i+1)%25] : (keep_q ? lanes_q[0] : '0) ^ incoming_q;
-    assign moved[i] =
-        mix_q ? rotate_left(lanes_q[Source] ^ effects_q[Source%5], Rotations[Source]) : shifted;
-    assign chi = mix_q ? ~moved[(X+1)%5+5*Y] & moved[(X+2)%5+5*Y] : '0;
 
-    always_ff @(posedge clk_i) if (step_q) lanes_q[i] <= moved[i] ^ chi ^ (i == 0 ? iota_q : '0);
+    always_ff @(posedge clk_i) begin
+      theta_q[i] <= zero_theta_q ? '0 : theta;
+      if (zero_lanes_q) lanes_q[i] <= '0;
+      else if (step_q) lanes_q[i] <= chi ^ shifted;
+    end
   end
 
 `ifndef SYNTHESIS
   NoRequestWhilePermuting: assert property (@(posedge clk_i) disable iff (!rst_ni)
-    running_q |-> !request_q.shift && !request_q.permute);
+    running_q |-> request_q == '0);
 `endif
 endmodule

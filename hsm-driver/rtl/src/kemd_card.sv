@@ -1,7 +1,7 @@
-// The kemd card: RLizard.KEM decapsulation behind an AXI4-Lite register interface.
+// The kemd card: ML-KEM, sealed keys and RLizard.KEM behind an AXI4-Lite register interface.
 //
 // SEC_CM: NO_READBACK. The read multiplexer below is the only way out, and no key, message or
-// verdict is wired to it.
+// verdict is wired to it. What the ML-KEM engine may put in a result, its assembler checks.
 module kemd_card
   import card_pkg::*;
   import card_regs_pkg::*;
@@ -14,6 +14,11 @@ module kemd_card
   input  logic        clk_i,
   // Synchronous. One cycle is enough.
   input  logic        rst_ni,
+
+  // From the board, for sealed keys: a steady secret, if it has one, and a raw sample a cycle.
+  input  logic         has_device_secret_i,
+  input  logic [255:0] device_secret_i,
+  input  logic         entropy_i,
 
   input  logic        awvalid_i,
   output logic        awready_o,
@@ -47,6 +52,7 @@ module kemd_card
   );
 
   // Each write becomes a one-cycle command.
+  logic alarm_q;
   struct packed {
     logic reset, session, key_load, key_data, key_wipe, job_open, job_data, result_drop, bad;
   } command_q;
@@ -67,71 +73,103 @@ module kemd_card
         default:       command_q.bad <= 1'b1;
       endcase
     end
+    if (alarm_q && addr != RegReset) command_q <= '0;
   end
 
   // Pipelines have no reset of their own, so a reset is stretched until they have emptied. The
   // card reads as wiping meanwhile, and ignores writes.
-  logic [4:0] reset_cycles_q;
-  logic core_rst_nq;
+  //
+  // SEC_CM: ALARM. An illegal state resets the card, which wipes every key. The card then reports
+  // ILLEGAL_STATE, and takes no write but RESET.
+  logic [5:0] reset_cycles_q;
+  logic resetting_q, core_rst_n, key_fault, engine_fault, fault_q;
+
+  // Stored active high, as the flip-flops take it, so that no inverter lies on its long path.
+  assign core_rst_n = !resetting_q;
 
   always_ff @(posedge clk_i) begin
     if (!(&reset_cycles_q)) reset_cycles_q <= reset_cycles_q + 1;
-    core_rst_nq <= &reset_cycles_q;
-    if (!rst_ni || command_q.reset) {reset_cycles_q, core_rst_nq} <= '0;
+    resetting_q <= !(&reset_cycles_q);
+    fault_q <= !resetting_q && (key_fault || engine_fault);
+    if (fault_q) alarm_q <= 1'b1;
+    if (!rst_ni || command_q.reset || fault_q) {reset_cycles_q, resetting_q} <= {6'd0, 1'b1};
+    if (!rst_ni || command_q.reset) {alarm_q, fault_q} <= '0;
+  end
+
+  localparam logic [15:0] AllSets = (16'd2 << SetMlKem1024) - 1;
+  localparam logic [15:0] AllOpcodes = (16'd2 << OpcodeLoadSealed) - 1;
+  localparam logic [15:0] UnsealedOpcodes = 16'd1 << OpcodeDecapsulate | 16'd1 << OpcodeLoadSeed;
+
+  capabilities_t capabilities_q;
+
+  always_ff @(posedge clk_i) begin
+    capabilities_q <= '{sets: AllSets, opcodes: has_device_secret_i ? AllOpcodes : UnsealedOpcodes};
   end
 
   error_e key_error, job_error;
-  logic wiping, jobs_unfinished, done, engine_start, engine_busy, engine_done, result_write;
+  outcome_e engine_outcome, result_outcome;
+  opcode_e engine_opcode;
+  logic wiping, jobs_unfinished, done, claim, claim_all, enrolled, bad_entropy;
+  logic engine_start, engine_busy, engine_done, row_write, word_write, result_write, reply_write;
   logic [Slots-1:0] loaded;
   set_e sets[Slots], engine_set;
   slot_t engine_slot;
   logic [19:0] result_cycles, product_cycles;
   logic [15:0] result_tag;
-  logic [10:0] ciphertext_addr;
-  logic [9:0] public_addr;
-  logic [6:0] secret_addr;
-  logic [2:0] result_addr;
-  word_t ciphertext, secret, result, shared_secret;
-  row_t public_row;
+  logic [10:0] ciphertext_addr, row_addr, row_write_addr;
+  logic [6:0] word_addr;
+  logic [7:0] output_addr;
+  word_t ciphertext, word, output_word, shared_secret, reply;
+  row_t row, new_row;
+
+  // Only a load that succeeds leaves a key in its slot.
+  logic release_q, keep_q;
+
+  always_ff @(posedge clk_i) begin
+    release_q <= engine_done && engine_opcode != OpcodeDecapsulate;
+    keep_q <= engine_outcome == OutcomeDone
+        && engine_opcode inside {OpcodeLoadSeed, OpcodeLoadSealed};
+  end
 
   card_key_store #(.Slots(Slots)) u_keys (
-    .clk_i, .rst_ni(core_rst_nq),
+    .clk_i, .rst_ni(core_rst_n),
     .load_i(command_q.key_load), .wipe_i(command_q.key_wipe), .append_i(command_q.key_data),
     .data_i(data), .jobs_unfinished_i(jobs_unfinished), .error_o(key_error),
-    .wiping_o(wiping), .loaded_o(loaded), .sets_o(sets),
-    .read_slot_i(engine_slot),
-    .public_addr_i(public_addr), .public_o(public_row),
-    .secret_addr_i(secret_addr), .secret_o(secret)
+    .wiping_o(wiping), .loaded_o(loaded), .sets_o(sets), .fault_o(key_fault),
+    .claim_i(claim), .claim_all_i(claim_all), .release_i(release_q), .keep_i(keep_q),
+    .engine_slot_i(engine_slot), .engine_set_i(engine_set),
+    .row_addr_i(row_addr), .row_o(row), .word_addr_i(word_addr), .word_o(word),
+    .row_write_i(row_write), .row_write_addr_i(row_write_addr), .row_i(new_row),
+    .word_write_i(word_write), .word_write_addr_i(output_addr[6:0]), .word_i(output_word)
   );
 
   card_job_queue #(.Slots(Slots)) u_jobs (
-    .clk_i, .rst_ni(core_rst_nq),
+    .clk_i, .rst_ni(core_rst_n),
     .open_i(command_q.job_open), .append_i(command_q.job_data), .drop_i(command_q.result_drop),
     .data_i(data), .error_o(job_error),
-    .loaded_i(loaded), .sets_i(sets), .unfinished_o(jobs_unfinished),
-    .done_o(done), .tag_o(result_tag), .cycles_o(result_cycles),
-    .secret_addr_i(addr[5:3]), .secret_o(shared_secret),
-    .engine_start_o(engine_start), .engine_busy_o(engine_busy), .engine_done_i(engine_done),
-    .engine_slot_o(engine_slot), .engine_set_o(engine_set),
+    .loaded_i(loaded), .sets_i(sets), .wiping_i(wiping), .capabilities_i(capabilities_q),
+    .unfinished_o(jobs_unfinished), .claim_o(claim), .claim_all_o(claim_all),
+    .done_o(done), .tag_o(result_tag), .cycles_o(result_cycles), .outcome_o(result_outcome),
+    .read_addr_i(addr[10:3]), .secret_o(shared_secret), .reply_o(reply),
+    .engine_start_o(engine_start), .engine_busy_o(engine_busy),
+    .engine_slot_o(engine_slot), .engine_set_o(engine_set), .engine_opcode_o(engine_opcode),
+    .engine_done_i(engine_done), .engine_outcome_i(engine_outcome),
     .ciphertext_addr_i(ciphertext_addr), .ciphertext_o(ciphertext),
-    .result_write_i(result_write), .result_addr_i(result_addr), .result_i(result)
+    .result_write_i(result_write), .reply_write_i(reply_write),
+    .result_addr_i(output_addr), .result_i(output_word)
   );
 
-  sponge_request_t sponge_request;
-  sponge_reply_t sponge_reply;
-
-  keccak_sponge u_sponge (
-    .clk_i, .rst_ni(core_rst_nq), .request_i(sponge_request), .reply_o(sponge_reply)
-  );
-
-  rlizard_engine #(.Lanes(Lanes)) u_engine (
-    .clk_i, .rst_ni(core_rst_nq),
-    .start_i(engine_start), .set_i(engine_set), .done_o(engine_done),
-    .product_cycles_o(product_cycles), .sponge_o(sponge_request), .sponge_i(sponge_reply),
-    .ciphertext_addr_o(ciphertext_addr), .ciphertext_i(ciphertext),
-    .public_addr_o(public_addr), .public_i(public_row),
-    .secret_addr_o(secret_addr), .secret_i(secret),
-    .result_write_o(result_write), .result_addr_o(result_addr), .result_o(result)
+  card_engines #(.Lanes(Lanes)) u_engines (
+    .clk_i, .rst_ni(core_rst_n),
+    .start_i(engine_start), .opcode_i(engine_opcode), .set_i(engine_set),
+    .done_o(engine_done), .outcome_o(engine_outcome), .fault_o(engine_fault),
+    .enrolled_o(enrolled), .bad_entropy_o(bad_entropy), .product_cycles_o(product_cycles),
+    .device_secret_i, .entropy_i,
+    .job_addr_o(ciphertext_addr), .job_i(ciphertext),
+    .row_addr_o(row_addr), .row_i(row), .word_addr_o(word_addr), .word_i(word),
+    .row_write_o(row_write), .row_write_addr_o(row_write_addr), .row_o(new_row),
+    .word_write_o(word_write), .result_write_o(result_write), .reply_write_o(reply_write),
+    .output_addr_o(output_addr), .output_o(output_word)
   );
 
   error_e error_q;
@@ -145,7 +183,7 @@ module kemd_card
     if (command_q.session) session_q <= data;
     cycles_q <= cycles_q + 1;
     if (engine_busy) busy_cycles_q <= busy_cycles_q + 1;
-    if (!core_rst_nq) begin
+    if (!core_rst_n) begin
       error_q <= ErrorNone;
       {session_q, cycles_q, busy_cycles_q} <= '0;
     end
@@ -155,23 +193,35 @@ module kemd_card
 
   status_t status;
   assign status = '{
-    wiping: wiping, done: done, error: 8'(error_q), loaded: 16'(loaded), default: '0
+    wiping: wiping, done: done, enrolled: enrolled, bad_entropy: bad_entropy,
+    error: 8'(alarm_q ? ErrorIllegalState : error_q), loaded: 16'(loaded), default: '0
   };
 
+  // The registers are chosen a cycle ahead, while the memories are being read.
+  logic [31:0] register_q;
+  logic reads_secret_q, reads_reply_q;
+
   always_ff @(posedge clk_i) begin
-    unique case (addr) inside
-      RegId:            read_data_q <= Magic;
-      RegVersion:       read_data_q <= MapVersion;
-      RegConfig:        read_data_q <= Config;
-      RegStatus:        read_data_q <= status;
-      RegSession:       read_data_q <= session_q;
-      RegCycles:        read_data_q <= cycles_q;
-      RegBusyCycles:    read_data_q <= busy_cycles_q;
-      RegProductCycles: read_data_q <= 32'(product_cycles);
-      RegResultTag:     read_data_q <= 32'(result_tag);
-      RegResultCycles:  read_data_q <= 32'(result_cycles);
-      {RegResultSecret[11:6], 6'b????00}: read_data_q <= shared_secret[32*addr[2]+:32];
-      default:          read_data_q <= '0;
+    unique case (addr)
+      RegId:            register_q <= Magic;
+      RegVersion:       register_q <= MapVersion;
+      RegConfig:        register_q <= Config;
+      RegStatus:        register_q <= status;
+      RegSession:       register_q <= session_q;
+      RegCycles:        register_q <= cycles_q;
+      RegBusyCycles:    register_q <= busy_cycles_q;
+      RegProductCycles: register_q <= 32'(product_cycles);
+      RegCapabilities:  register_q <= capabilities_q;
+      RegResultTag:     register_q <= 32'(result_tag);
+      RegResultCycles:  register_q <= 32'(result_cycles);
+      RegResultOutcome: register_q <= 32'(result_outcome);
+      default:          register_q <= '0;
     endcase
+    reads_secret_q <= addr ==? {RegResultSecret[11:6], 6'b????00};
+    reads_reply_q <= addr ==? {RegReply[11], 11'b?????????00};
+
+    if (reads_secret_q) read_data_q <= shared_secret[32*addr[2]+:32];
+    else if (reads_reply_q) read_data_q <= reply[32*addr[2]+:32];
+    else read_data_q <= register_q;
   end
 endmodule

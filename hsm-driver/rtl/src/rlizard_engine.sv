@@ -16,6 +16,7 @@ module rlizard_engine
   input  logic        start_i,
   input  set_e        set_i,
   output logic        done_o,
+  output logic        fault_o,
   output logic [19:0] product_cycles_o,
 
   output sponge_request_t sponge_o,
@@ -33,16 +34,21 @@ module rlizard_engine
   output logic [2:0]  result_addr_o,
   output word_t       result_o
 );
-  typedef enum logic [2:0] {Idle, Decrypting, Sampling, CheckingC1, CheckingC2, Finishing} state_e;
+  // SEC_CM: SPARSE_FSM.
+  typedef enum logic [3:0] {
+    Idle = 4'b0011, Decrypting = 4'b0101, Sampling = 4'b0110, CheckingC1 = 4'b1001,
+    CheckingC2 = 4'b1010, Finishing = 4'b1100
+  } state_e;
 
   state_e state_q;
   params_t params_q;
   ring_op_e op_q;
-  logic ring_start_q, ring_done, sampled;
+  logic ring_start_q, ring_done, sampled, sampler_fault, hasher_fault;
   logic [19:0] ring_cycles_q;
 
   always_ff @(posedge clk_i) begin
     ring_start_q <= 1'b0;
+    fault_o <= sampler_fault || hasher_fault;
     unique case (state_q)
       Idle: begin
         params_q <= params_of(set_i);
@@ -65,8 +71,7 @@ module rlizard_engine
       end
       CheckingC2: if (ring_done) state_q <= Finishing;
       Finishing: if (done_o) state_q <= Idle;
-      // An illegal state is kept until the driver's timeout resets the card.
-      default: ;
+      default: fault_o <= 1'b1;
     endcase
 
     ring_cycles_q <= ring_start_q ? 2 : ring_cycles_q + 1;
@@ -123,14 +128,14 @@ module rlizard_engine
     .message_write_i(decrypted_write), .message_addr_i(decrypted_addr), .message_i(decrypted),
     .message_ready_i(state_q == Sampling),
     .term_write_o(term_write), .term_addr_o(term_addr), .term_o(term),
-    .done_o(sampled), .full_o(sample_full)
+    .done_o(sampled), .full_o(sample_full), .fault_o(sampler_fault)
   );
 
   rlizard_hasher u_hasher (
     .clk_i, .rst_ni, .params_i(params_q),
     .start_i(state_q == Decrypting && ring_done),
     .verdict_ready_i(state_q == Finishing), .reencrypted_i(sample_full && !mismatch), .done_o,
-    .ciphertext_free_i(!ring_reads_ciphertext),
+    .fault_o(hasher_fault), .ciphertext_free_i(!ring_reads_ciphertext),
     .ciphertext_addr_o(hasher_ciphertext_addr), .ciphertext_i,
     .message_addr_o(hasher_message_addr), .message_i(message),
     .secret_addr_o(hasher_secret_addr), .secret_i,

@@ -17,6 +17,7 @@ module rlizard_hasher
   // Secret: re-encryption gave the ciphertext's c1 and c2.
   input  logic        reencrypted_i,
   output logic        done_o,
+  output logic        fault_o,
 
   // Read data follows its address by ReadCycles.
   input  logic        ciphertext_free_i,
@@ -33,14 +34,18 @@ module rlizard_hasher
   output word_t       result_o
 );
   // Every phase but Idle walks over some words, and takes each through every step.
-  typedef enum logic [2:0] {Idle, HashTag, CheckTag, HashCiphertext, HashEnding, Emit} phase_e;
+  // SEC_CM: SPARSE_FSM.
+  typedef enum logic [3:0] {
+    Idle = 4'b0011, HashTag = 4'b0101, CheckTag = 4'b0110, HashCiphertext = 4'b1001,
+    HashEnding = 4'b1010, Emit = 4'b1100
+  } phase_e;
   typedef enum logic [1:0] {Ask, Await, Use} step_e;
 
   phase_e phase_q;
   step_e step_q;
   logic [10:0] words_left_q;
   logic [4:0] index_q;
-  logic may_ask, asking, arrived, used, hashing, last_q;
+  logic may_ask, asking, arrived, used, hashing, offering_q, last_q;
   logic hash_start_q, hash_ready, hash_done;
   word_t word_q, digest_word_q, digest[8];
 
@@ -57,7 +62,7 @@ module rlizard_hasher
 
   assign asking = step_q == Ask && may_ask;
   assign hashing = phase_q inside {HashTag, HashCiphertext, HashEnding};
-  assign used = step_q == Use && (hash_ready || !hashing);
+  assign used = step_q == Use && (hash_ready || !offering_q);
   assign message_addr_o = index_q;
   assign secret_addr_o = RejectionKeyWord | 7'(index_q);
 
@@ -65,13 +70,17 @@ module rlizard_hasher
 
   always_ff @(posedge clk_i) begin
     done_o <= 1'b0;
+    fault_o <= !(phase_q inside {Idle, HashTag, CheckTag, HashCiphertext, HashEnding, Emit})
+        || !(step_q inside {Ask, Await, Use});
     hash_start_q <= 1'b0;
     last_q <= words_left_q == 1;
 
     if (asking) step_q <= Await;
     if (arrived) step_q <= Use;
+    if (arrived) offering_q <= hashing;
     if (used) begin
       step_q <= Ask;
+      offering_q <= 1'b0;
       index_q <= last_q ? '0 : index_q + 1;
       ciphertext_addr_o <= ciphertext_addr_o + 1;
       words_left_q <= words_left_q - 1;
@@ -103,16 +112,18 @@ module rlizard_hasher
           phase_q <= Emit;
           words_left_q <= 8;
         end
-        default: begin
+        Emit: begin
           phase_q <= Idle;
           done_o <= 1'b1;
         end
+        default: ;
       endcase
     end
 
     if (!rst_ni) begin
       phase_q <= Idle;
       step_q <= Ask;
+      offering_q <= 1'b0;
     end
   end
 
@@ -144,7 +155,7 @@ module rlizard_hasher
 
   sha512 u_sha512 (
     .clk_i, .rst_ni, .start_i(hash_start_q),
-    .valid_i(step_q == Use && hashing), .last_i(last_q && phase_q != HashCiphertext),
+    .valid_i(offering_q), .last_i(last_q && phase_q != HashCiphertext),
     .word_i(big_endian), .ready_o(hash_ready),
     .done_o(hash_done), .digest_o(digest)
   );

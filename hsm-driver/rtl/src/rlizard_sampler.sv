@@ -26,10 +26,15 @@ module rlizard_sampler
   output logic [8:0] term_addr_o,
   output term_t      term_o,
   output logic       done_o,
+  output logic       fault_o,
   // Secret: r reached its weight.
   output logic       full_o
 );
-  typedef enum logic [2:0] {Idle, Clear, AwaitMessage, Hash, Fetch, Sample} state_e;
+  // SEC_CM: SPARSE_FSM.
+  typedef enum logic [3:0] {
+    Idle = 4'b0011, Clear = 4'b0101, AwaitMessage = 4'b0110, Hash = 4'b1001, Fetch = 4'b1010,
+    Sample = 4'b1100
+  } state_e;
 
   state_e state_q;
   logic [2:0] beat_q;  // one-hot, within Fetch or a candidate
@@ -37,18 +42,19 @@ module rlizard_sampler
   logic [4:0] word_q;
   logic [6:0] words_left_q;
   logic [10:0] clear_addr_q;
-  logic hash_q, hashed, marking, taken;
+  logic hash_q, hashed, hash_fault, marking, taken;
   word_t word, candidates_q;
 
   tuplehash256 u_hash (
     .clk_i, .rst_ni, .wide_i(params_i.wide),
     .write_i(message_write_i), .write_addr_i(message_addr_i), .write_data_i(message_i),
     .read_addr_i(word_q), .read_data_o(word),
-    .start_i(hash_q), .done_o(hashed), .sponge_o, .sponge_i
+    .start_i(hash_q), .done_o(hashed), .fault_o(hash_fault), .sponge_o, .sponge_i
   );
 
   always_ff @(posedge clk_i) begin
     done_o <= 1'b0;
+    fault_o <= hash_fault;
     hash_q <= 1'b0;
     beat_q <= state_q inside {Fetch, Sample} ? {beat_q[1:0], beat_q[2]} : 3'b001;
     clear_addr_q <= state_q == Clear ? clear_addr_q + 1 : '0;
@@ -86,7 +92,7 @@ module rlizard_sampler
           end else state_q <= Fetch;
         end
       end
-      default: state_q <= Idle;
+      default: fault_o <= 1'b1;
     endcase
     if (!rst_ni) state_q <= Idle;
   end

@@ -19,6 +19,7 @@ module tuplehash256
 
   input  logic       start_i,
   output logic       done_o,
+  output logic       fault_o,
 
   // Zero while idle.
   output sponge_request_t sponge_o,
@@ -37,7 +38,10 @@ module tuplehash256
     64'hb466b0a82631015b
   };
 
-  typedef enum logic [1:0] {Idle, Absorb, Permute, Squeeze} state_e;
+  // SEC_CM: SPARSE_FSM.
+  typedef enum logic [3:0] {
+    Idle = 4'b0011, Absorb = 4'b0101, Permute = 4'b0110, Squeeze = 4'b1001
+  } state_e;
 
   state_e state_q;
   logic [4:0] lane_q;
@@ -50,7 +54,7 @@ module tuplehash256
 
   // Absorb and Squeeze run three steps past the last lane, to empty their pipeline.
   always_ff @(posedge clk_i) begin
-    done_o <= 1'b0;
+    {done_o, fault_o} <= '0;
     permute_q <= 1'b0;
     lane_q <= state_q inside {Absorb, Squeeze} ? lane_q + 1 : '0;
     if (state_q inside {Absorb, Squeeze} && lane_q < Rate) word_q <= word_q + 1;
@@ -76,6 +80,7 @@ module tuplehash256
         end
       end
       Permute: if (sponge_i.permuted) state_q <= squeezing_q ? Squeeze : Absorb;
+      default: fault_o <= 1'b1;
     endcase
     if (!rst_ni) state_q <= Idle;
   end

@@ -9,18 +9,23 @@ module card_key_store_tb;
   localparam int KeyCells = 1024 + 64 + 32;
 
   logic clk_i = 0, rst_ni = 0, load_i = 0, wipe_i = 0, append_i = 0;
-  logic jobs_unfinished_i = 0, wiping_o;
+  logic jobs_unfinished_i = 0, wiping_o, fault_o;
   logic [31:0] data_i;
   logic [1:0] loaded_o;
-  logic [9:0] public_addr_i;
-  logic [6:0] secret_addr_i;
+  logic [10:0] row_addr_i;
+  logic [6:0] word_addr_i;
   error_e error_o;
   set_e sets_o[2];
-  slot_t read_slot_i;
-  row_t public_o;
-  word_t secret_o;
+  slot_t engine_slot_i;
+  row_t row_o;
+  word_t word_o;
 
-  card_key_store #(.Slots(2)) u_dut (.*);
+  // kemd_card_tb looks at the slots that the engine writes.
+  card_key_store #(.Slots(2)) u_dut (
+    .claim_i('0), .claim_all_i('0), .release_i('0), .keep_i('0), .engine_set_i(SetMlKem512),
+    .row_write_i('0), .row_write_addr_i('0), .row_i('0),
+    .word_write_i('0), .word_write_addr_i('0), .word_i('0), .*
+  );
   always #1 clk_i = !clk_i;
 
   typedef enum logic [2:0] {Load = 3'b100, Wipe = 3'b010, Append = 3'b001} command_e;
@@ -37,17 +42,17 @@ module card_key_store_tb;
   endtask
 
   task automatic load(int slot, int writes);
-    send(Load, key_load_t'{slot: 8'(slot), set: SetRlizardCat5, default: '0});
+    send(Load, key_load_t'{slot: 8'(slot), set: 4'(SetRlizardCat5), default: '0});
     repeat (writes) send(Append, '1);
   endtask
 
   task automatic expect_slot(string when, int slot, bit loaded, int cells);
     int found = 0;
-    read_slot_i = slot_t'(slot);
-    for (int addr = 0; addr < 1024; addr++) begin
-      {public_addr_i, secret_addr_i} = {10'(addr), 7'(addr)};
+    engine_slot_i = slot_t'(slot);
+    for (int addr = 0; addr < 2048; addr++) begin
+      {row_addr_i, word_addr_i} = {11'(addr), 7'(addr)};
       repeat (ReadCycles) @(negedge clk_i);
-      found += int'(public_o != 0) + int'(addr < 128 && secret_o != 0);
+      found += int'(row_o != 0) + int'(addr < 128 && word_o != 0);
     end
     if (found != cells || loaded_o[slot] != loaded) begin
       $fatal(1, "%s: slot %0d has %0d cells, loaded = %b", when, slot, found, loaded_o[slot]);

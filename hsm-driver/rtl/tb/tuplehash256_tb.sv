@@ -2,7 +2,7 @@
 module tuplehash256_tb;
   import card_pkg::*;
 
-  logic clk_i = 0, rst_ni = 0, wide_i, write_i = 0, start_i = 0, done_o;
+  logic clk_i = 0, rst_ni = 0, wide_i, write_i = 0, start_i = 0, done_o, fault_o;
   logic [4:0] write_addr_i, read_addr_i;
   word_t write_data_i, read_data_o;
   sponge_request_t sponge_o;

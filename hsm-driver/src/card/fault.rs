@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use kemd_core::Algorithm;
 
-use super::registers::{ERRORS, MAP_VERSION};
+use super::registers::{ERROR_ILLEGAL_STATE, ERRORS, MAP_VERSION, OUTCOMES};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
@@ -13,7 +13,7 @@ pub(super) enum Fault {
     Open(io::Error),
     #[error("it is not a kemd card (its first register reads {0:#010x})")]
     NotACard(u32),
-    #[error("its register map is version {0}, and this driver needs version {MAP_VERSION}")]
+    #[error("its register map is version {0}, and this driver knows versions 1 to {MAP_VERSION}")]
     Version(u32),
     #[error("the bus failed: {0}")]
     Bus(#[from] io::Error),
@@ -23,8 +23,13 @@ pub(super) enum Fault {
     Timeout(Duration),
     #[error("it was reset")]
     Reset,
-    #[error("it refused a command: {}", explain(*.0))]
+    #[error("it refused a command: {}", explain(&ERRORS, *.0))]
     Refused(u32),
+    #[error("it raised its alarm: {}", explain(&ERRORS, ERROR_ILLEGAL_STATE))]
+    Alarm,
+    /// A command ended with this outcome. After this fault alone, the card can go on.
+    #[error("{}", explain(&OUTCOMES, *.0))]
+    Failed(u32),
     #[error("it {0}")]
     Protocol(&'static str),
     #[error("it gave a wrong answer for {0} in the self-test")]
@@ -38,7 +43,7 @@ impl Fault {
     }
 }
 
-fn explain(code: u32) -> &'static str {
-    let known = ERRORS.iter().find(|(known, _)| *known == code);
+fn explain(meanings: &[(u32, &'static str)], code: u32) -> &'static str {
+    let known = meanings.iter().find(|(known, _)| *known == code);
     known.map_or("unknown error code", |(_, meaning)| meaning)
 }

@@ -1,30 +1,42 @@
-//! The driver of the FPGA card, which decapsulates the four RLizard sets.
+//! The driver of the FPGA card, which decapsulates ML-KEM and the four RLizard sets.
 //!
 //! Each card has a thread that owns its bus, and all of them take jobs from one queue. Keys wait in
-//! this process's memory and go to a card's slot when a job needs them there.
+//! this process's memory, a sealed one only as its blob, and go to a card's slot when a job needs
+//! them there.
 
+mod abilities;
 mod bus;
 mod fault;
+mod job;
 mod key;
 mod pool;
 mod protocol;
 mod registers;
 #[cfg(test)]
 mod rtl_tests;
+mod sealed;
 mod self_test;
+mod session;
 mod slots;
 mod worker;
 
-use std::sync::{Arc, mpsc};
+use std::fmt::Display;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use kemd_core::{Algorithm, Backend, DecapsulationKey, SharedSecret, SystemRandom};
+use kemd_core::{
+    Algorithm, Backend, DecapsulationKey, EncapsulationKey, SharedSecret, SystemRandom,
+};
 use parking_lot::Mutex;
 
 pub use self::bus::CardDevice;
+use self::fault::Fault;
 use self::key::CardKey;
-use self::pool::{Job, Pool};
+use self::pool::Pool;
+use self::protocol::Card;
+pub use self::sealed::{Domain, DomainId};
+pub(crate) use self::sealed::{SealedDriver, Ticket};
 use self::self_test::KnownAnswer;
 use self::worker::Worker;
 use crate::handles::HandleTable;
@@ -44,6 +56,7 @@ pub struct CardDriver {
     capabilities: Capabilities,
     keys: HandleTable<CardKey>,
     pool: Arc<Pool>,
+    tickets: Arc<[Ticket]>,
     threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -57,7 +70,7 @@ impl CardDriver {
         devices: &[CardDevice],
         timeout: Duration,
     ) -> Result<Self, Error> {
-        Self::start(keyring, Backend::detect(), devices, timeout, false)
+        Self::start(keyring, Backend::detect(), devices, &[], timeout, false)
     }
 
     /// If the devices `were_there` before, one that is missing now starts out of service.
@@ -65,6 +78,7 @@ impl CardDriver {
         keyring: Arc<Keyring>,
         backend: Backend,
         devices: &[CardDevice],
+        tickets: &[Ticket],
         timeout: Duration,
         were_there: bool,
     ) -> Result<Self, Error> {
@@ -72,21 +86,21 @@ impl CardDriver {
             let problem = "the card driver needs a device and a timeout above zero";
             return Err(Error::Configuration(problem.into()));
         }
-        let algorithms: Vec<_> = key::algorithms().collect();
-        let answers = algorithms.iter().copied().map(KnownAnswer::new);
+        let answers = abilities::sets().map(|(algorithm, _)| KnownAnswer::new(algorithm));
         let answers = answers.collect::<Result<Arc<[_]>, _>>()?;
 
-        let driver = Self {
+        let mut driver = Self {
             keyring,
             backend,
             capabilities: Capabilities {
                 name: "card",
-                algorithms,
+                algorithms: Vec::new(),
                 // One batch waits in the queue while the answers to another are handed back.
                 workers: 2 * devices.len(),
             },
             keys: HandleTable::new(),
             pool: Arc::new(Pool::new(devices.len())),
+            tickets: tickets.into(),
             threads: Mutex::default(),
         };
         for (index, device) in devices.iter().enumerate() {
@@ -95,12 +109,22 @@ impl CardDriver {
                 device: device.clone(),
                 timeout,
                 answers: answers.clone(),
+                tickets: driver.tickets.clone(),
                 pool: driver.pool.clone(),
             };
             let thread = worker.start(were_there)?;
             driver.threads.lock().push(thread);
         }
+        // After a restart, callers still expect whatever the first life offered.
+        let offered = abilities::sets().filter(|&(_, set)| were_there || driver.pool.may_have(set));
+        driver.capabilities.algorithms = offered.map(|(algorithm, _)| algorithm).collect();
         Ok(driver)
+    }
+
+    /// The driver of sealed keys on the same cards, if there are tickets.
+    pub(crate) fn sealed(&self) -> Option<SealedDriver> {
+        let (keyring, pool) = (self.keyring.clone(), self.pool.clone());
+        SealedDriver::new(keyring, pool, &self.tickets, self.capabilities.workers)
     }
 
     /// Resets every card, which wipes its slots, and fails all work from then on. Dropping the
@@ -127,6 +151,7 @@ impl Driver for CardDriver {
 
     fn import(&self, id: &KeyId, key: &DecapsulationKey) -> Result<WrappedKey, Error> {
         self.capabilities.require(key.algorithm())?;
+        CardKey::new(key)?;
         self.keyring.wrap_private_key(id, key)
     }
 
@@ -134,9 +159,9 @@ impl Driver for CardDriver {
         self.capabilities.require(key.algorithm)?;
         let bytes = self.keyring.unwrap(key, Contents::PrivateKey)?;
         let checked = DecapsulationKey::from_bytes(key.algorithm, self.backend, &bytes)?;
-        let key = CardKey::new(&checked);
+        let key = CardKey::new(&checked)?;
         Ok(LoadedKey {
-            memory_size: size_of::<CardKey>() + key.image.len(),
+            memory_size: key.memory_size(),
             handle: self.keys.insert(key),
         })
     }
@@ -153,28 +178,7 @@ impl Driver for CardDriver {
     }
 
     fn decapsulate(&self, items: &[Item<'_>]) -> Vec<Result<SharedSecret, Error>> {
-        let (reply, replies) = mpsc::channel();
-        let mut jobs = Vec::with_capacity(items.len());
-        let mut results = Vec::with_capacity(items.len());
-        for (index, (key, item)) in self.keys.resolve(items).into_iter().zip(items).enumerate() {
-            match key.and_then(|key| Job::new(key, item.ciphertext, index, reply.clone())) {
-                Ok(job) => {
-                    jobs.push(job);
-                    results.push(Err(Error::Device("no card is in service".into())));
-                }
-                Err(refusal) => results.push(Err(refusal)),
-            }
-        }
-        drop(reply);
-
-        // Grouped by key, a batch loads each key once, however few slots there are.
-        jobs.sort_by_key(|job| Arc::as_ptr(&job.key));
-        self.pool.submit(jobs);
-        // This ends when every job has been answered, or dropped for want of a card.
-        for (index, secret) in replies {
-            results[index] = Ok(SharedSecret::clone(&secret));
-        }
-        results
+        self.pool.decapsulate(&self.keys.resolve(items), items)
     }
 
     fn self_test(&self) -> Result<(), Error> {
@@ -190,4 +194,23 @@ impl Drop for CardDriver {
     fn drop(&mut self) {
         self.close();
     }
+}
+
+/// Resets a card that no driver is using, and asks for the key that its ticket must be sealed to.
+pub fn read_identity(device: &CardDevice, timeout: Duration) -> Result<EncapsulationKey, Error> {
+    let about = |problem: &dyn Display| format!("card {:?}: {problem}", device.to_string());
+    let explain = |fault: Fault| match fault.is_misconfiguration() {
+        true => Error::Configuration(about(&fault)),
+        false => Error::Device(about(&fault)),
+    };
+    let mut card = Card::connect(device, timeout).map_err(explain)?;
+    if !card.abilities.has_opcode(registers::OPCODE_IDENTITY) {
+        return Err(Error::Refused(about(&session::NO_SEALING)));
+    }
+    let identity = card.identity().map_err(explain)?;
+    Ok(EncapsulationKey::from_bytes(
+        protocol::IDENTITY,
+        Backend::detect(),
+        &identity,
+    )?)
 }

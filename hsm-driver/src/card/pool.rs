@@ -1,15 +1,18 @@
-//! What the callers and the cards' threads share: the queue of jobs, and each card's health.
+//! What the callers and the cards' threads share: the queues of work, and each card's state.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use kemd_core::SharedSecret;
+use kemd_core::{Algorithm, SharedSecret};
 use parking_lot::{Condvar, Mutex};
 
+use super::abilities::{Abilities, Need};
+use super::job::{Job, Order};
 use super::key::CardKey;
-use crate::{DeviceHealth, Error};
+use super::registers::OPCODE_GENERATE_BYTES;
+use crate::{DeviceHealth, Error, Item};
 
 /// The lock is never held while a bus is in use, so a hung card holds up nobody else.
 pub(super) struct Pool {
@@ -18,8 +21,9 @@ pub(super) struct Pool {
 }
 
 struct State {
-    /// Empty while no card is healthy. Its length is bounded by the callers, who each wait.
+    /// These hold only what a healthy card can do. They are bounded by the callers, who each wait.
     jobs: VecDeque<Job>,
+    orders: VecDeque<Order>,
     cards: Vec<CardState>,
     closed: bool,
 }
@@ -27,6 +31,10 @@ struct State {
 #[derive(Default)]
 struct CardState {
     health: DeviceHealth,
+    /// As of when it was last in service.
+    abilities: Option<Abilities>,
+    /// What is wrong with it, fit for a caller to read.
+    trouble: Option<String>,
     /// Callers waiting for a self-test. Empty unless the card is healthy.
     self_tests: Vec<Sender<()>>,
 }
@@ -34,6 +42,7 @@ struct CardState {
 /// What a card's thread should do next.
 pub(super) enum Task {
     Job(Job),
+    Generate(Order),
     /// Test the card, and answer if it passes.
     SelfTest(Sender<()>),
     Close,
@@ -49,6 +58,7 @@ impl Pool {
         Self {
             state: Mutex::new(State {
                 jobs: VecDeque::new(),
+                orders: VecDeque::new(),
                 cards: (0..cards).map(card).collect(),
                 closed: false,
             }),
@@ -56,13 +66,67 @@ impl Pool {
         }
     }
 
-    /// Queues the jobs, or drops them if no card is healthy.
-    pub(super) fn submit(&self, jobs: Vec<Job>) {
-        let mut state = self.state.lock();
-        if state.any_healthy() {
-            state.jobs.extend(jobs);
-            self.wake();
+    /// Decapsulates each item with its key, and waits.
+    pub(super) fn decapsulate(
+        &self,
+        keys: &[Result<Arc<CardKey>, Error>],
+        items: &[Item<'_>],
+    ) -> Vec<Result<SharedSecret, Error>> {
+        let (reply, replies) = mpsc::channel();
+        let (mut jobs, mut answers) = (Vec::new(), vec![None; items.len()]);
+        for (index, (key, item)) in keys.iter().zip(items).enumerate() {
+            let Ok(key) = key else { continue };
+            match Job::new(key.clone(), item.ciphertext, index, reply.clone()) {
+                Ok(job) => jobs.push(job),
+                Err(refusal) => answers[index] = Some(Err(refusal)),
+            }
         }
+        drop(reply);
+
+        // Grouped by key, a batch loads each key once, however few slots there are.
+        jobs.sort_by_key(|job| Arc::as_ptr(&job.key));
+        self.update(|state| state.jobs.extend(jobs));
+        // This ends when every job has been answered, or dropped for want of a card.
+        for (index, answer) in replies {
+            answers[index] = Some(answer);
+        }
+        let results = keys.iter().zip(answers).map(|pair| match pair {
+            (Err(unknown), _) => Err(unknown.clone()),
+            (Ok(key), None) => Err(self.unavailable(key.need)),
+            (Ok(_), Some(answer)) => answer.map(|secret| SharedSecret::clone(&secret)),
+        });
+        results.collect()
+    }
+
+    /// Has a card make a sealed key, and waits. Gives the public key, followed by the blob.
+    pub(super) fn generate(
+        &self,
+        algorithm: Algorithm,
+        need: Need,
+        input: [u8; OPCODE_GENERATE_BYTES],
+    ) -> Result<Vec<u8>, Error> {
+        // A card that drops the order is no longer able, so each attempt goes to another.
+        let cards = self.state.lock().cards.len();
+        let attempt = |_| {
+            let (reply, made) = mpsc::channel();
+            let order = Order {
+                algorithm,
+                need,
+                input,
+                reply,
+            };
+            self.update(|state| state.orders.push_back(order));
+            made.recv().ok()
+        };
+        (0..cards)
+            .find_map(attempt)
+            .ok_or_else(|| self.unavailable(need))
+    }
+
+    /// Whether a card has the set, or might have, since it has never been in service.
+    pub(super) fn may_have(&self, set: u32) -> bool {
+        let may_have = |card: &CardState| card.abilities.is_none_or(|known| known.has_set(set));
+        self.state.lock().cards.iter().any(may_have)
     }
 
     /// Has each card test itself, and waits.
@@ -120,67 +184,86 @@ impl Pool {
         update(&mut self.state.lock().cards[card].health);
     }
 
-    /// Takes a card out of service. Its jobs get one more chance, if another card is healthy.
-    pub(super) fn withdraw(&self, card: usize, detail: String, unfinished: VecDeque<Job>) {
-        let mut state = self.state.lock();
-        let CardState { health, self_tests } = &mut state.cards[card];
-        (health.healthy, health.detail, health.slots_used) = (false, detail, 0);
-        self_tests.clear();
+    /// Puts a card in service, or changes what it does there.
+    pub(super) fn admit(
+        &self,
+        card: usize,
+        abilities: Abilities,
+        detail: String,
+        trouble: Option<String>,
+    ) {
+        self.update(|state| {
+            let card = &mut state.cards[card];
+            card.health.resets += u64::from(!card.health.healthy && card.health.faults > 0);
+            (card.health.healthy, card.health.detail) = (true, detail);
+            (card.abilities, card.trouble) = (Some(abilities), trouble);
+        });
+    }
 
-        for mut job in unfinished.into_iter().rev().filter(|job| !job.retried) {
-            job.retried = true;
-            state.jobs.push_front(job);
-        }
-        if !state.any_healthy() {
-            state.jobs.clear();
-        }
+    /// Takes a card out of service. Its jobs get one more chance, if another card can do them.
+    pub(super) fn withdraw(
+        &self,
+        card: usize,
+        detail: String,
+        trouble: String,
+        unfinished: VecDeque<Job>,
+    ) {
+        self.update(|state| {
+            let card = &mut state.cards[card];
+            let health = &mut card.health;
+            (health.healthy, health.detail, health.slots_used) = (false, detail, 0);
+            card.trouble = Some(trouble);
+            card.self_tests.clear();
+
+            for mut job in unfinished.into_iter().rev().filter(|job| !job.retried) {
+                job.retried = true;
+                state.jobs.push_front(job);
+            }
+        });
+    }
+
+    /// Makes a change, then drops whatever work no card can do.
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        let state = &mut *self.state.lock();
+        change(state);
+        let can_do = |need| state.cards.iter().any(|card| card.can_do(need));
+        state.jobs.retain(|job| can_do(job.key.need));
+        state.orders.retain(|order| can_do(order.need));
         self.wake();
+    }
+
+    fn unavailable(&self, need: Need) -> Error {
+        let mut message = String::from("no card is in service for this key");
+        if let Some(domain) = need.domain {
+            message += &format!(" of domain {domain}");
+        }
+        for card in &self.state.lock().cards {
+            if let Some(trouble) = &card.trouble {
+                message += &format!("; {}: {trouble}", card.health.name);
+            }
+        }
+        Error::Device(message)
     }
 }
 
 impl State {
-    fn any_healthy(&self) -> bool {
-        self.cards.iter().any(|card| card.health.healthy)
-    }
-
     fn take_task(&mut self, card: usize) -> Option<Task> {
+        let card = &mut self.cards[card];
         if self.closed {
-            return Some(Task::Close);
+            Some(Task::Close)
+        } else if let Some(passed) = card.self_tests.pop() {
+            Some(Task::SelfTest(passed))
+        } else if let Some(place) = self.orders.iter().position(|it| card.can_do(it.need)) {
+            self.orders.remove(place).map(Task::Generate)
+        } else {
+            let place = self.jobs.iter().position(|it| card.can_do(it.key.need))?;
+            self.jobs.remove(place).map(Task::Job)
         }
-        let self_test = self.cards[card].self_tests.pop().map(Task::SelfTest);
-        self_test.or_else(|| self.jobs.pop_front().map(Task::Job))
     }
 }
 
-/// One ciphertext of the right length. Dropping it unanswered fails it.
-pub(super) struct Job {
-    pub(super) key: Arc<CardKey>,
-    pub(super) ciphertext: Vec<u8>,
-    /// Its place in the caller's batch.
-    index: usize,
-    reply: Sender<(usize, Box<SharedSecret>)>,
-    retried: bool,
-}
-
-impl Job {
-    pub(super) fn new(
-        key: Arc<CardKey>,
-        ciphertext: &[u8],
-        index: usize,
-        reply: Sender<(usize, Box<SharedSecret>)>,
-    ) -> Result<Self, Error> {
-        key.algorithm.check_ciphertext(ciphertext)?;
-        Ok(Self {
-            key,
-            ciphertext: ciphertext.to_vec(),
-            index,
-            reply,
-            retried: false,
-        })
-    }
-
-    pub(super) fn answer(self, secret: Box<SharedSecret>) {
-        // The caller listens until all its jobs are gone, unless it has panicked.
-        let _ = self.reply.send((self.index, secret));
+impl CardState {
+    fn can_do(&self, need: Need) -> bool {
+        self.health.healthy && self.abilities.is_some_and(|abilities| abilities.meet(need))
     }
 }

@@ -26,7 +26,7 @@ impl KnownAnswer {
         altered[valid.len() / 8 * 6] ^= 1;
         let rejection = key.decapsulate(&altered)?;
         Ok(Self {
-            key: CardKey::new(&key),
+            key: CardKey::new(&key)?,
             cases: [(valid, secret), (altered, rejection)],
         })
     }

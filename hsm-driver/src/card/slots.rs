@@ -31,12 +31,16 @@ impl Slots {
         Some(number)
     }
 
-    /// Gives `key` the least recently used slot.
-    pub(super) fn assign(&mut self, key: &Arc<CardKey>) -> u32 {
+    /// Frees the least recently used slot, for a load or a command.
+    pub(super) fn vacate(&mut self) -> u32 {
+        self.0[0].key = None;
+        self.0[0].number
+    }
+
+    /// Gives `key` the slot that was just vacated.
+    pub(super) fn assign(&mut self, key: &Arc<CardKey>) {
         self.0[0].key = Some(Arc::downgrade(key));
-        let number = self.0[0].number;
         self.0.rotate_left(1);
-        number
     }
 
     /// Frees a slot whose key has been unloaded, if there is one.

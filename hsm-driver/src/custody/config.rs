@@ -7,9 +7,9 @@ use std::time::Duration;
 use kemd_core::Backend;
 use serde::{Deserialize, Serialize};
 
-use crate::card::CardDevice;
+use crate::card::{CardDevice, CardDriver, Ticket};
 use crate::pkcs11::{RefusedPin, Token, TokenConfig, TokenProtector};
-use crate::{Error, KeyProtector};
+use crate::{Error, KeyProtector, Keyring};
 
 /// What custody is made from. It holds no key and no PIN.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Config {
     pub backend: Backend,
     /// Each card, as `mmap:PATH` or `sim:PATH`.
     pub cards: Vec<String>,
+    /// The files of the tickets that enrol cards. New sealed keys go in the first one's domain.
+    pub card_tickets: Vec<PathBuf>,
     /// How long a card may make no progress.
     pub card_timeout: Duration,
     /// The PKCS#11 token, if there is one.
@@ -40,6 +42,23 @@ impl Config {
         devices
             .collect::<Result<_, _>>()
             .map_err(|error| Error::Configuration(format!("cannot read card.devices: {error}")))
+    }
+
+    /// Checks the cards' names and reads their tickets. This touches no device.
+    pub fn check_cards(&self) -> Result<(), Error> {
+        self.card_devices()?;
+        Ticket::read_all(&self.card_tickets).map(drop)
+    }
+
+    /// The driver tests each card itself, and keeps one that fails out of service.
+    pub(super) fn open_cards(
+        &self,
+        keyring: Arc<Keyring>,
+        were_there: bool,
+    ) -> Result<CardDriver, Error> {
+        let (cards, tickets) = (self.card_devices()?, Ticket::read_all(&self.card_tickets)?);
+        let timeout = self.card_timeout;
+        CardDriver::start(keyring, self.backend, &cards, &tickets, timeout, were_there)
     }
 }
 

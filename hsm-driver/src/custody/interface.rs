@@ -123,6 +123,8 @@ pub enum DriverKind {
     Card,
     /// A PKCS#11 token.
     Pkcs11,
+    /// The FPGA cards, for keys that leave them only wrapped. Its devices are listed under `Card`.
+    Sealed,
 }
 
 impl DriverKind {
@@ -132,6 +134,15 @@ impl DriverKind {
             Self::Software => "software",
             Self::Card => "card",
             Self::Pkcs11 => "pkcs11",
+            Self::Sealed => "sealed",
+        }
+    }
+
+    /// The driver that lists the devices that this one works on.
+    pub(super) fn device_owner(self) -> Self {
+        match self {
+            Self::Sealed => Self::Card,
+            other => other,
         }
     }
 }

@@ -48,16 +48,7 @@ impl LocalCustody {
         let files = DiskFiles::open(config, protector)?;
         let mut custody = Self::with_files(Box::new(files), config.backend)?;
         if !cards.is_empty() {
-            // The driver tests each card itself, and keeps one that fails out of service.
-            let keyring = custody.keyring.clone();
-            let timeout = config.card_timeout;
-            custody.add_cards(CardDriver::start(
-                keyring,
-                config.backend,
-                &cards,
-                timeout,
-                false,
-            )?);
+            custody.add_cards(config.open_cards(custody.keyring.clone(), false)?);
         }
         if let Some(token) = token {
             custody.add_token(token)?;
@@ -104,7 +95,10 @@ impl LocalCustody {
 
     pub(super) fn add_cards(&mut self, driver: CardDriver) {
         let driver = self.card.insert(Arc::new(driver)).clone();
-        self.add(DriverKind::Card, driver);
+        self.add(DriverKind::Card, driver.clone());
+        if let Some(sealed) = driver.sealed() {
+            self.add(DriverKind::Sealed, Arc::new(sealed));
+        }
     }
 
     /// Adds the token's driver, if the token has any ML-KEM.

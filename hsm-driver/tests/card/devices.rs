@@ -47,7 +47,7 @@ fn a_missing_device_is_a_configuration_error() {
 fn a_device_that_is_not_this_card_is_refused_and_never_written() {
     for (registers, cause) in [
         ([0x1234, 1, CONFIG], "not a kemd card"),
-        ([ID, 2, CONFIG], "version 2"),
+        ([ID, 3, CONFIG], "version 3"),
     ] {
         let file = window(&registers);
         let before = fs::read(&file).unwrap();

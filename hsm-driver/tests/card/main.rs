@@ -5,3 +5,4 @@ mod faults;
 mod rig;
 mod secrets;
 mod slots;
+mod versions;

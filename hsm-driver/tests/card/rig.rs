@@ -24,15 +24,19 @@ impl Rig {
     }
 
     pub(crate) fn with_timeout(cards: usize, timeout: Duration) -> Self {
-        let simulator = env::var("KEM_CARD_SIMULATOR").expect("set by hsm-driver/rtl/check");
+        Self::of(&vec![simulator(); cards], timeout)
+    }
+
+    /// One card for each program.
+    pub(crate) fn of(simulators: &[String], timeout: Duration) -> Self {
         let directory = TempDir::new().unwrap();
         let launcher = directory.path().join("launcher");
-        let script = format!(
-            "#!/bin/sh\n[ -e \"$0.unplugged\" ] && exit\necho $$ >\"$0.pid\"\nexec '{simulator}'\n"
-        );
-        fs::write(&launcher, script).unwrap();
-        let devices: Vec<_> = (0..cards)
-            .map(|card| {
+        let devices: Vec<_> = (simulators.iter().enumerate())
+            .map(|(card, simulator)| {
+                let script = format!(
+                    "#!/bin/sh\n[ -e \"$0.unplugged\" ] && exit\necho $$ >\"$0.pid\"\nexec '{simulator}'\n"
+                );
+                fs::write(&launcher, script).unwrap();
                 // Copied by another process: a file that this one has had open for writing may
                 // still be open in a child that another test is starting, and would not run.
                 let path = directory.path().join(format!("card{card}"));
@@ -143,6 +147,10 @@ impl Key {
             .map(|_| (self, self.encapsulate(&mut SystemRandom)))
             .collect()
     }
+}
+
+pub(crate) fn simulator() -> String {
+    env::var("KEM_CARD_SIMULATOR").expect("set by hsm-driver/rtl/check")
 }
 
 pub(crate) fn open(devices: &[String], timeout: Duration) -> Result<CardDriver, Error> {

@@ -33,8 +33,8 @@ fn the_submitters_vectors_pass_with_their_rejections() {
 
     let rig = Rig::new(1);
     let algorithms = &rig.driver.capabilities().algorithms;
-    assert_eq!(algorithms.len(), 4);
-    for &algorithm in algorithms {
+    assert_eq!(algorithms.len(), 7);
+    for &algorithm in algorithms.iter().filter(|it| it.name().contains("lizard")) {
         let valid = cases(format!("{folder}/lizard/{algorithm}.json"));
         let rejected = cases(format!("{folder}/lizard/reject/{algorithm}.json"));
         let mut checked = 0;

@@ -3,15 +3,18 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
+use kemd_hsm_driver::card::Domain;
 use kemd_hsm_driver::{Keyring, RecoveryKey};
 
 use super::stored::Stored;
 use super::{BackupReader, Item};
 use crate::install::files;
 use crate::model::holdings::Holdings;
+use crate::model::placement::Placement;
 use crate::model::record::State;
 use crate::store::Loader;
 
@@ -30,9 +33,11 @@ pub struct BackupSummary {
 }
 
 /// Moves everything in a backup to the active key of `target` and, given a `loader`, stores it.
+/// Given any `domains`, every sealed key must be of one of them, and becomes a software key.
 pub(crate) async fn read_backup(
     backup: &Path,
     recovery_key: &Path,
+    domains: &[Domain],
     target: &Keyring,
     mut loader: Option<&mut Loader<'_>>,
     progress: &(dyn Fn(u64) + Sync),
@@ -45,6 +50,7 @@ pub(crate) async fn read_backup(
         BackupReader::open(BufReader::new(file), &key).with_context(|| in_file(backup))?;
 
     let (master_key, mut owner) = (target.active(), String::new());
+    let mut unsealing = false;
     let mut summary = BackupSummary {
         created: UNIX_EPOCH,
         keys: 0,
@@ -57,7 +63,11 @@ pub(crate) async fn read_backup(
                 summary.created += Duration::from_millis(time.0.unsigned_abs())
             }
             (Item::Warning(warning), _) => summary.warnings.push(warning),
-            (Item::Key(key), loader) => {
+            (Item::Key(mut key), loader) => {
+                unsealing = key.record.placement == Placement::Sealed && !domains.is_empty();
+                if unsealing {
+                    key.record.placement = Placement::Software;
+                }
                 if let Some(loader) = loader {
                     let row = key.seal(&master_key);
                     loader.add_key(&row, key.record.next_rotation).await?;
@@ -67,7 +77,12 @@ pub(crate) async fn read_backup(
                 summary.keys += 1;
                 progress(summary.keys);
             }
-            (Item::Version(version, usage), loader) => {
+            (Item::Version(mut version, usage), loader) => {
+                if unsealing && let Some(sealed) = &version.key_pair {
+                    let opened = Domain::unseal(domains, &reader.keyring, sealed);
+                    let opened = opened.map_err(|error| version.explain(error))?;
+                    version.key_pair = Some(Arc::new(opened));
+                }
                 let row = Stored(&reader.keyring).seal(&version, &master_key)?;
                 if let Some(loader) = loader {
                     let name = version.record.name.as_str();

@@ -16,6 +16,7 @@ pub(crate) fn config(settings: &Settings) -> Result<Config> {
         backup_recipient: data_dir.backup_recipient(),
         backend: settings.backend.get()?,
         cards: settings.card.devices.clone(),
+        card_tickets: settings.card.tickets.clone(),
         card_timeout: settings.card.timeout.0,
         token: pkcs11.module.map(|module| TokenSettings {
             module,

@@ -57,7 +57,7 @@ pub(super) async fn open_store(
 pub(super) async fn check_offline(settings: &Settings) -> Result<()> {
     let location = Location::from_settings(settings)?;
     let config = config_for(settings, &location)?;
-    config.card_devices()?;
+    config.check_cards()?;
     let file = config.master_key_file;
     if config.creates_master_key && file.symlink_metadata().is_err() {
         return Ok(());

@@ -109,6 +109,7 @@ impl Engine {
         let (driver, setting) = match placement {
             Placement::Software | Placement::Auto => return Ok(self.software()),
             Placement::Card => (DriverKind::Card, "card.devices"),
+            Placement::Sealed => (DriverKind::Sealed, "card.devices and card.tickets"),
             Placement::Pkcs11 => (
                 DriverKind::Pkcs11,
                 "pkcs11.module to a token that has ML-KEM",
@@ -137,6 +138,7 @@ impl Engine {
             Placement::Auto if self.lane(DriverKind::Card).is_some() => DriverKind::Card,
             Placement::Software | Placement::Auto => DriverKind::Software,
             Placement::Card => DriverKind::Card,
+            Placement::Sealed => DriverKind::Sealed,
             Placement::Pkcs11 => DriverKind::Pkcs11,
         }
     }
@@ -187,7 +189,7 @@ impl Engine {
     ) -> Result<()> {
         // A card keeps nothing that lasts, so a replica without a working one can finish the job.
         let lane = match placement {
-            Placement::Card => self.software(),
+            Placement::Card | Placement::Sealed => self.software(),
             _ => self.home(placement, key_pair.algorithm)?,
         };
         let (custody, driver) = (lane.custody.clone(), lane.driver);
@@ -209,12 +211,22 @@ impl Engine {
             Some(card) if placement == Placement::Auto && card.supports(key.algorithm) => {
                 match Resident::load(card, key, work) {
                     Err(driver::Error::Device(_)) => OnCard::Failed(Instant::now() + CARD_RETRY),
+                    // As for an ML-KEM key that has no seed.
+                    Err(driver::Error::Refused(_)) => OnCard::Never,
                     loaded => OnCard::Loaded(loaded?),
                 }
             }
             _ => OnCard::Never,
         };
-        Ok(Placed { home, card })
+        let card_is_spare = matches!(
+            key.algorithm,
+            Algorithm::MlKem512 | Algorithm::MlKem768 | Algorithm::MlKem1024
+        );
+        Ok(Placed {
+            home,
+            card,
+            card_is_spare,
+        })
     }
 
     /// Decapsulates each item where its key is placed, and answers in order.

@@ -22,6 +22,8 @@ use crate::telemetry::Metrics;
 pub(crate) struct Placed {
     pub(super) home: Resident,
     pub(super) card: OnCard,
+    /// Whether the card gets its work only while the cores are busy.
+    pub(super) card_is_spare: bool,
 }
 
 pub(super) enum OnCard {
@@ -83,9 +85,9 @@ impl Router {
         ticket: &Ticket,
         items: &[(&Placed, &Bytes)],
     ) -> Vec<Answer> {
-        let mut room = None;
+        let (mut room, mut busy) = (None, None);
         let mut routes: Vec<_> = (items.iter())
-            .map(|&(key, ciphertext)| (self.choose(key, &mut room), ciphertext))
+            .map(|&(key, ciphertext)| (self.choose(key, &mut room, &mut busy), ciphertext))
             .collect();
         let mut outcomes = self.send(ticket, &routes).await;
 
@@ -128,18 +130,32 @@ impl Router {
         routes.iter().zip(&outcomes).map(answer).collect()
     }
 
-    /// `room` is how many more of this call's items the card can take, once that has been asked.
-    fn choose<'a>(&self, key: &'a Placed, room: &mut Option<usize>) -> &'a Resident {
-        match &key.card {
-            OnCard::Never => {}
-            OnCard::Failed(_) => self.count_fallback(false),
-            OnCard::Loaded(card) => match room.get_or_insert_with(|| card.lane.room()) {
-                0 => self.count_fallback(card.lane.health().iter().any(|device| device.healthy)),
-                room => {
-                    *room -= 1;
-                    return card;
-                }
-            },
+    /// `room` is how many more of this call's items the card can take, and `busy` whether every
+    /// core has a full batch waiting. Each is asked once for a call.
+    fn choose<'a>(
+        &self,
+        key: &'a Placed,
+        room: &mut Option<usize>,
+        busy: &mut Option<bool>,
+    ) -> &'a Resident {
+        let card = match &key.card {
+            OnCard::Never => return &key.home,
+            OnCard::Failed(_) => None,
+            OnCard::Loaded(card) => Some(card),
+        };
+        if key.card_is_spare && !*busy.get_or_insert_with(|| key.home.lane.room() == 0) {
+            return &key.home;
+        }
+        if let Some(card) = card
+            && let room @ 1.. = room.get_or_insert_with(|| card.lane.room())
+        {
+            *room -= 1;
+            return card;
+        }
+        // Going without a spare is no fallback.
+        if !key.card_is_spare {
+            let works = |card: &Resident| card.lane.health().iter().any(|device| device.healthy);
+            self.count_fallback(card.is_some_and(works));
         }
         &key.home
     }

@@ -1,9 +1,9 @@
-//! Real custody in software, with a make-believe token that can hang and a process that can restart.
+//! Real custody in software, with a make-believe card, a token that can hang and a process that can restart.
 
 use std::sync::Arc;
 
 use kemd_core::{Algorithm, Backend, SharedSecret};
-use kemd_hsm_driver::custody::DriverKind::{self, Pkcs11, Software};
+use kemd_hsm_driver::custody::DriverKind::{self, Card, Pkcs11, Software};
 use kemd_hsm_driver::custody::{
     Backup, BackupSession, Custody, LocalCustody, MasterKeyStatus, Protection, Target,
 };
@@ -41,7 +41,9 @@ impl TestCustody {
         let mut capabilities = inner.drivers()[0].1.clone();
         capabilities.workers = 1;
         Arc::new(Self {
-            drivers: vec![(Software, capabilities.clone()), (Pkcs11, capabilities)],
+            drivers: [Software, Card, Pkcs11]
+                .map(|kind| (kind, capabilities.clone()))
+                .into(),
             inner,
             before_batch: Box::new(before_batch),
             state: Mutex::default(),

@@ -89,6 +89,21 @@ async fn only_a_cheap_request_that_is_alone_skips_the_workers() {
     assert!(!ran_here(&[costly]).await);
 }
 
+#[tokio::test]
+async fn an_auto_ml_kem_key_uses_the_card_only_while_the_cores_are_busy() {
+    let mut bench = Bench::placed(Backend::PORTABLE, 1_000_000, Placement::Auto);
+    let first = bench.hold_worker().await;
+    let almost = bench.submit("a", job::BATCH_ITEMS - 1).await;
+    let full = bench.submit("a", 1).await;
+    assert_eq!(bench.engine.software().queued_items(), job::BATCH_ITEMS);
+
+    // The only core is still held, so it is the card that takes these.
+    let spare = bench.submit("a", 3).await;
+    assert_eq!(bench.batches.recv().await, Some(3));
+    bench.release(100);
+    assert_eq!(join_all([first, almost, full, spare]).await, [Ok(()); 4]);
+}
+
 struct Bench {
     last_thread: Arc<Mutex<Option<ThreadId>>>,
     engine: Arc<Engine>,
@@ -108,6 +123,10 @@ impl Bench {
     }
 
     fn on(backend: Backend, queued_work: u64) -> Self {
+        Self::placed(backend, queued_work, Placement::Software)
+    }
+
+    fn placed(backend: Backend, queued_work: u64, placement: Placement) -> Self {
         let ((gate, permits), (sizes, batches)) = (mpsc::channel(), unbounded_channel());
         let (permits, last_thread) = (Mutex::new(permits), Arc::<Mutex<_>>::default());
         let ran_on = last_thread.clone();
@@ -125,11 +144,7 @@ impl Bench {
         let engine = Engine::start(&custody, Some(1), queued_work, &Metrics::new()).unwrap();
         let sender = EncapsulationKey::from_bytes(ALGORITHM, backend, &wrapped.public_key).unwrap();
         let (ciphertext, secret) = sender.encapsulate(&mut SystemRandom).unwrap();
-        let key = Arc::new(
-            engine
-                .load(engine.software(), Placement::Software, &wrapped)
-                .unwrap(),
-        );
+        let key = Arc::new(engine.load(engine.software(), placement, &wrapped).unwrap());
         Self {
             last_thread,
             engine: Arc::new(engine),

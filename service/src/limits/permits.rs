@@ -6,7 +6,7 @@ use kemd_hsm_driver::custody::DriverKind;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Each driver has permits of its own, so that one which hangs holds up no other's keys.
-pub(crate) struct LoadPermits([Arc<Semaphore>; 4]);
+pub(crate) struct LoadPermits([Arc<Semaphore>; 5]);
 
 impl LoadPermits {
     pub(crate) fn new(each: usize) -> Self {
@@ -20,6 +20,7 @@ impl LoadPermits {
             Some(DriverKind::Software) => &self.0[1],
             Some(DriverKind::Card) => &self.0[2],
             Some(DriverKind::Pkcs11) => &self.0[3],
+            Some(DriverKind::Sealed) => &self.0[4],
         };
         let permit = permits.clone().acquire_owned().await;
         permit.expect("the semaphore is never closed")

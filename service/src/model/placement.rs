@@ -7,7 +7,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::words;
 
-/// Only `auto` moves: from the card to software.
+/// Only `auto` moves: between the card and software.
 #[derive(
     Clone,
     Copy,
@@ -30,6 +30,7 @@ pub(crate) enum Placement {
     Card,
     Pkcs11,
     Auto,
+    Sealed,
 }
 
 impl FromStr for Placement {

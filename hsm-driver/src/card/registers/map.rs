@@ -3,21 +3,24 @@
 /// What `ID` reads: "KEMD".
 pub(crate) const MAGIC: u32 = 0x4b454d44;
 /// What `VERSION` reads. It changes when a driver must.
-pub(crate) const MAP_VERSION: u32 = 0x1;
+pub(crate) const MAP_VERSION: u32 = 0x2;
 /// The size of the address space.
 pub(crate) const WINDOW_BYTES: u32 = 0x1000;
 /// Each algorithm's name, and its code in a `SET` field.
-pub(crate) const SETS: [(&str, u32); 4] = [
+pub(crate) const SETS: [(&str, u32); 7] = [
     ("rlizard-cat1", 0),
     ("rlizard-cat3-n1024", 1),
     ("rlizard-cat3-n2048", 2),
     ("rlizard-cat5", 3),
+    ("ml-kem-512", 4),
+    ("ml-kem-768", 5),
+    ("ml-kem-1024", 6),
 ];
 /// In `STATUS_ERROR`: a write was partial, unaligned or not to a writable register.
 pub(crate) const ERROR_BAD_WRITE: u32 = 1;
 /// In `STATUS_ERROR`: the slot does not exist.
 pub(crate) const ERROR_BAD_SLOT: u32 = 2;
-/// In `STATUS_ERROR`: a key command came during a wipe or while a job was unfinished.
+/// In `STATUS_ERROR`: a key command came during a wipe or beside a job.
 pub(crate) const ERROR_BUSY: u32 = 3;
 /// In `STATUS_ERROR`: the slot holds no complete key of the job's parameter set.
 pub(crate) const ERROR_NO_KEY: u32 = 4;
@@ -27,16 +30,65 @@ pub(crate) const ERROR_QUEUE_FULL: u32 = 5;
 pub(crate) const ERROR_STRAY_DATA: u32 = 6;
 /// In `STATUS_ERROR`: there was no result to drop.
 pub(crate) const ERROR_NO_RESULT: u32 = 7;
-/// Each error code, and what it means.
-pub(crate) const ERRORS: [(u32, &str); 7] = [
+/// In `STATUS_ERROR`: the card has no such opcode for that parameter set.
+pub(crate) const ERROR_UNSUPPORTED: u32 = 8;
+/// In `STATUS_ERROR`: the logic reached an illegal state, and the keys were wiped.
+pub(crate) const ERROR_ILLEGAL_STATE: u32 = 9;
+/// Each code of `STATUS_ERROR`, and what it means.
+pub(crate) const ERRORS: [(u32, &str); 9] = [
     (ERROR_BAD_WRITE, "a write was partial, unaligned or not to a writable register"),
     (ERROR_BAD_SLOT, "the slot does not exist"),
-    (ERROR_BUSY, "a key command came during a wipe or while a job was unfinished"),
+    (ERROR_BUSY, "a key command came during a wipe or beside a job"),
     (ERROR_NO_KEY, "the slot holds no complete key of the job's parameter set"),
     (ERROR_QUEUE_FULL, "the queue was full or the previous job lacked data"),
     (ERROR_STRAY_DATA, "data came with no load or job ready for it"),
     (ERROR_NO_RESULT, "there was no result to drop"),
+    (ERROR_UNSUPPORTED, "the card has no such opcode for that parameter set"),
+    (ERROR_ILLEGAL_STATE, "the logic reached an illegal state, and the keys were wiped"),
 ];
+/// In `RESULT_OUTCOME`: the card is in no domain.
+pub(crate) const OUTCOME_NOT_ENROLLED: u32 = 1;
+/// In `RESULT_OUTCOME`: the ticket was altered or is for another card.
+pub(crate) const OUTCOME_WRONG_TICKET: u32 = 2;
+/// In `RESULT_OUTCOME`: the blob belongs to another domain.
+pub(crate) const OUTCOME_WRONG_DOMAIN: u32 = 3;
+/// In `RESULT_OUTCOME`: the blob was altered.
+pub(crate) const OUTCOME_ALTERED_BLOB: u32 = 4;
+/// In `RESULT_OUTCOME`: the entropy source has failed a health test.
+pub(crate) const OUTCOME_BAD_ENTROPY: u32 = 5;
+/// In `RESULT_OUTCOME`: the key pair failed its consistency check.
+pub(crate) const OUTCOME_INCONSISTENT: u32 = 6;
+/// Each code of `RESULT_OUTCOME`, and what it means.
+pub(crate) const OUTCOMES: [(u32, &str); 6] = [
+    (OUTCOME_NOT_ENROLLED, "the card is in no domain"),
+    (OUTCOME_WRONG_TICKET, "the ticket was altered or is for another card"),
+    (OUTCOME_WRONG_DOMAIN, "the blob belongs to another domain"),
+    (OUTCOME_ALTERED_BLOB, "the blob was altered"),
+    (OUTCOME_BAD_ENTROPY, "the entropy source has failed a health test"),
+    (OUTCOME_INCONSISTENT, "the key pair failed its consistency check"),
+];
+/// Takes a ciphertext. Gives the shared secret.
+pub(crate) const OPCODE_DECAPSULATE: u32 = 0;
+/// Takes the seed of an ML-KEM key. Gives H(ek), and ek in `REPLY`; the slot then holds the key.
+pub(crate) const OPCODE_LOAD_SEED: u32 = 1;
+/// The length of its input.
+pub(crate) const OPCODE_LOAD_SEED_BYTES: usize = 64;
+/// Takes eight bytes, which are ignored. Gives H(ek) of the card's own ML-KEM-1024 key, and ek in `REPLY`.
+pub(crate) const OPCODE_IDENTITY: u32 = 2;
+/// The length of its input.
+pub(crate) const OPCODE_IDENTITY_BYTES: usize = 8;
+/// Takes a ticket's ciphertext, tag and body. Gives the domain's id; every slot is wiped.
+pub(crate) const OPCODE_ENROL: u32 = 3;
+/// The length of its input.
+pub(crate) const OPCODE_ENROL_BYTES: usize = 1632;
+/// Takes a label and 32 random bytes. Gives H(ek) of a new key, and in `REPLY` ek followed by the key's blob.
+pub(crate) const OPCODE_GENERATE: u32 = 4;
+/// The length of its input.
+pub(crate) const OPCODE_GENERATE_BYTES: usize = 64;
+/// Takes a blob. Gives H(ek), and ek in `REPLY`; the slot then holds the key.
+pub(crate) const OPCODE_LOAD_SEALED: u32 = 5;
+/// The length of its input.
+pub(crate) const OPCODE_LOAD_SEALED_BYTES: usize = 184;
 /// Identifies the card: 0x4B454D44.
 pub(crate) const ID: u32 = 0x00;
 /// The version of this register map.
@@ -49,7 +101,7 @@ pub(crate) const CONFIG_SLOTS: Field = Field::new(7, 0);
 pub(crate) const CONFIG_JOBS: Field = Field::new(15, 8);
 /// Multiplier lanes.
 pub(crate) const CONFIG_LANES: Field = Field::new(31, 16);
-/// Any write resets the card: jobs and results are dropped and every slot is wiped.
+/// Any write resets the card: jobs and results are dropped, and every slot and the domain key are wiped.
 pub(crate) const RESET: u32 = 0x0c;
 /// What the card is doing.
 pub(crate) const STATUS: u32 = 0x10;
@@ -57,6 +109,10 @@ pub(crate) const STATUS: u32 = 0x10;
 pub(crate) const STATUS_WIPING: Field = Field::new(0, 0);
 /// A result is waiting.
 pub(crate) const STATUS_DONE: Field = Field::new(1, 1);
+/// The card holds a domain key.
+pub(crate) const STATUS_ENROLLED: Field = Field::new(2, 2);
+/// The entropy source has failed a health test since reset.
+pub(crate) const STATUS_BAD_ENTROPY: Field = Field::new(3, 3);
 /// Why the first refused write since reset was refused, or 0.
 pub(crate) const STATUS_ERROR: Field = Field::new(15, 8);
 /// One bit for each slot that holds a complete key.
@@ -69,27 +125,35 @@ pub(crate) const CYCLES: u32 = 0x18;
 pub(crate) const BUSY_CYCLES: u32 = 0x1c;
 /// Cycles of the latest ring product, from fetching its operand to using its last coefficient.
 pub(crate) const PRODUCT_CYCLES: u32 = 0x20;
-/// Wipes a slot, then opens it for `KEY_DATA`.
+/// What the card can do.
+pub(crate) const CAPABILITIES: u32 = 0x24;
+/// One bit for each `SET`.
+pub(crate) const CAPABILITIES_SETS: Field = Field::new(15, 0);
+/// One bit for each `OPCODE`. Those from `IDENTITY` on need a device secret.
+pub(crate) const CAPABILITIES_OPCODES: Field = Field::new(31, 16);
+/// Wipes a slot, then opens it for an RLizard key's `KEY_DATA`.
 pub(crate) const KEY_LOAD: u32 = 0x30;
 /// The slot.
 pub(crate) const KEY_LOAD_SLOT: Field = Field::new(7, 0);
 /// The key's parameter set.
-pub(crate) const KEY_LOAD_SET: Field = Field::new(9, 8);
+pub(crate) const KEY_LOAD_SET: Field = Field::new(11, 8);
 /// The next four bytes of the key, little-endian. The last write makes the slot usable.
 pub(crate) const KEY_DATA: u32 = 0x34;
 /// Wipes a slot, and abandons any unfinished load.
 pub(crate) const KEY_WIPE: u32 = 0x38;
 /// The slot.
 pub(crate) const KEY_WIPE_SLOT: Field = Field::new(7, 0);
-/// Opens a job for `JOB_DATA`.
+/// Opens a job for `JOB_DATA`. A command needs an empty queue, and first wipes the slot.
 pub(crate) const JOB_OPEN: u32 = 0x40;
 /// The slot of the key.
 pub(crate) const JOB_OPEN_SLOT: Field = Field::new(7, 0);
-/// The ciphertext's parameter set.
-pub(crate) const JOB_OPEN_SET: Field = Field::new(9, 8);
+/// The key's parameter set.
+pub(crate) const JOB_OPEN_SET: Field = Field::new(11, 8);
+/// What to do.
+pub(crate) const JOB_OPEN_OPCODE: Field = Field::new(15, 12);
 /// Any number; it comes back with the result.
 pub(crate) const JOB_OPEN_TAG: Field = Field::new(31, 16);
-/// The next four bytes of the ciphertext, little-endian. The last write queues the job.
+/// The next four bytes of the job's input, little-endian. The last write queues the job.
 pub(crate) const JOB_DATA: u32 = 0x44;
 /// Any write drops the oldest result and frees its place in the queue.
 pub(crate) const RESULT_DROP: u32 = 0x48;
@@ -97,7 +161,13 @@ pub(crate) const RESULT_DROP: u32 = 0x48;
 pub(crate) const RESULT_TAG: u32 = 0x4c;
 /// The cycles that the oldest result took, or 0 without one.
 pub(crate) const RESULT_CYCLES: u32 = 0x50;
-/// The oldest result's shared secret, little-endian and padded with zeros; zeros without one.
+/// Why the oldest result's command failed, or 0. A decapsulation never fails.
+pub(crate) const RESULT_OUTCOME: u32 = 0x54;
+/// The oldest result, little-endian and padded with zeros; zeros without one.
 pub(crate) const RESULT_SECRET: u32 = 0x80;
 /// The length of `RESULT_SECRET`.
 pub(crate) const RESULT_SECRET_WORDS: usize = 16;
+/// The rest of a command's result, if it succeeded and has not been dropped; otherwise zeros.
+pub(crate) const REPLY: u32 = 0x800;
+/// The length of `REPLY`.
+pub(crate) const REPLY_WORDS: usize = 512;

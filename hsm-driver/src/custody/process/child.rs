@@ -22,7 +22,6 @@ use super::sandbox;
 use super::server::Server;
 use super::supervisor::{STOPPING_TIME, Supervisor};
 use super::wire::Wiped;
-use crate::card::CardDriver;
 use crate::custody::{Config, Custody, DriverKind, LocalCustody, Protection};
 use crate::pkcs11::RefusedPin;
 use crate::{Error, KeyProtector, Keyring, MasterKey, SoftwareDriver, watchdog};
@@ -146,16 +145,7 @@ impl Child {
         let mut custody = LocalCustody::with_keyring(device_key.clone(), config.backend);
         match (role, &config.token) {
             (Role::Keys, _) => custody = self.open_keys(&device_key, &mut protections)?,
-            (Role::Card, _) => {
-                let (cards, timeout) = (config.card_devices()?, config.card_timeout);
-                custody.add_cards(CardDriver::start(
-                    device_key,
-                    config.backend,
-                    &cards,
-                    timeout,
-                    *is_restart,
-                )?);
-            }
+            (Role::Card, _) => custody.add_cards(config.open_cards(device_key, *is_restart)?),
             (Role::Token, Some(settings)) => {
                 let token = settings.open_remembering(self.refused_pin.clone())?;
                 if let Some(protector) = settings.protector(&token)? {
@@ -194,7 +184,8 @@ impl Child {
             let door = Arc::new(Sibling(self.parent.clone(), *role));
             let process = RemoteCustody::new(role.name(), door, Some(description.clone()), None)?;
             protections.extend(process.protections());
-            for (_, capabilities) in process.drivers().iter().filter(|driver| driver.0 == kind) {
+            let drivers = process.drivers().iter();
+            for &(kind, ref capabilities) in drivers.filter(|it| it.0.device_owner() == kind) {
                 let driver = DeviceDriver {
                     kind,
                     capabilities: capabilities.clone(),

@@ -27,6 +27,7 @@ impl DeviceDriver {
         // So a token's process is never shown a software key, whatever the caller asks.
         let contents = match self.kind {
             DriverKind::Pkcs11 => Contents::TokenReference,
+            DriverKind::Sealed => Contents::Sealed,
             _ => Contents::PrivateKey,
         };
         let secret = self.master_keys.unwrap(key, contents)?;
@@ -88,7 +89,7 @@ impl Driver for DeviceDriver {
     fn erase(&self, key: &WrappedKey) -> Result<(), Error> {
         match self.kind {
             // A card keeps nothing, so its keys can be destroyed while it is away.
-            DriverKind::Card => Ok(()),
+            DriverKind::Card | DriverKind::Sealed => Ok(()),
             _ => self.process.erase(self.kind, &self.for_device(key)?),
         }
     }

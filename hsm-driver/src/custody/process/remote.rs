@@ -42,7 +42,7 @@ pub struct RemoteCustody {
     /// Those that hold in this process, not in the server.
     own_protections: Vec<Protection>,
     devices: Mutex<Devices>,
-    /// Secrets received, by driver.
+    /// Secrets received, by the owner of the devices.
     received: [AtomicU64; 3],
     /// Cleared when a quick call is late, and set when the server next answers a poll.
     is_prompt: AtomicBool,
@@ -121,7 +121,7 @@ impl RemoteCustody {
     ) -> Vec<Result<SharedSecret, Error>> {
         let secrets = one_each(len, reply, |secret| secret.0.clone());
         let count = secrets.iter().flatten().count() as u64;
-        self.received[driver as usize].fetch_add(count, Ordering::Relaxed);
+        self.received[driver.device_owner() as usize].fetch_add(count, Ordering::Relaxed);
         secrets
     }
 }

@@ -9,10 +9,12 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use futures_util::TryStreamExt;
 use kemd::offline::{self, BackupSummary, Installation};
+use kemd_hsm_driver::card::Domain;
 use kemd_proto::Client;
 use pbjson_types::Timestamp;
 use serde_json::json;
 
+use crate::card::read_domains;
 use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
@@ -39,11 +41,20 @@ pub(crate) enum Command {
         installation: Installation,
     },
     /// Check every record and private key of a backup (offline)
-    Verify(Backup),
+    Verify {
+        #[command(flatten)]
+        backup: Backup,
+        /// Check that every sealed key opens under this domain key; repeat it for several
+        #[arg(long, value_name = "FILE")]
+        domain: Vec<PathBuf>,
+    },
     /// Fill an empty store of either kind from a backup (offline)
     Restore {
         #[command(flatten)]
         backup: Backup,
+        /// Turn sealed keys into software keys, with this domain key; repeat it for several
+        #[arg(long, value_name = "FILE")]
+        unseal: Vec<PathBuf>,
         /// Check the backup and change nothing
         #[arg(long)]
         dry_run: bool,
@@ -73,17 +84,25 @@ impl Command {
                 let recipient = recipient.map_or_else(|| installation.backup_recipient(), Ok)?;
                 create_recovery_key(console, &out, &recipient)
             }
-            Self::Verify(backup) => show(console, &backup.verify(console).await?),
+            Self::Verify { backup, domain } => show(
+                console,
+                &backup.verify(console, &read_domains(&domain)?).await?,
+            ),
             Self::Restore {
                 backup,
+                unseal,
                 dry_run,
                 installation,
             } => {
-                let summary = backup.verify(console).await?;
-                let consequence = format!(
+                let domains = read_domains(&unseal)?;
+                let summary = backup.verify(console, &domains).await?;
+                let mut consequence = format!(
                     "restoring revives every version that was disabled or destroyed since {}",
                     created(&summary),
                 );
+                if !domains.is_empty() {
+                    consequence += ", and gives this host every sealed key, for good";
+                }
                 if dry_run {
                     console.note(format_args!("dry run: {consequence}; nothing was changed"));
                     return show(console, &summary);
@@ -92,7 +111,7 @@ impl Command {
                 let progress = console.progress("keys", Some(summary.keys));
                 let advance = |keys| progress.set_position(keys);
                 let summary = installation
-                    .restore(&backup.file, &backup.recovery_key, &advance)
+                    .restore_unsealing(&backup.file, &backup.recovery_key, &domains, &advance)
                     .await?;
                 drop(progress);
                 show(console, &summary)
@@ -102,10 +121,11 @@ impl Command {
 }
 
 impl Backup {
-    async fn verify(&self, console: &Console) -> Result<BackupSummary> {
+    async fn verify(&self, console: &Console, domains: &[Domain]) -> Result<BackupSummary> {
         let progress = console.progress("keys", None);
         let advance = |keys| progress.set_position(keys);
-        let summary = offline::verify_backup(&self.file, &self.recovery_key, &advance).await;
+        let summary =
+            offline::verify_backup_in(&self.file, &self.recovery_key, domains, &advance).await;
         // Unless the system could not read the files, the fault lies in what they hold.
         summary.map_err(
             |error| match error.downcast_ref().and_then(io::Error::raw_os_error) {

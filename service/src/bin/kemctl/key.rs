@@ -128,7 +128,7 @@ pub(crate) struct Traits {
     /// What the key is for, for good: decapsulate, envelope or both [default: both]
     #[arg(long)]
     purpose: Option<String>,
-    /// Where the key works, for good: software, card, pkcs11 or auto [default: software]
+    /// Where the key works, for good: software, card, sealed, pkcs11 or auto [default: software]
     #[arg(long)]
     placement: Option<String>,
 }

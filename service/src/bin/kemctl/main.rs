@@ -1,8 +1,11 @@
 //! The command-line client of kemd.
 
+#[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod backup;
 #[expect(clippy::disallowed_types, reason = "its keys are its own")]
 mod bench;
+#[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
+mod card;
 mod connection;
 mod console;
 mod credentials;
@@ -75,6 +78,9 @@ enum Command {
     /// Issue, renew and revoke certificates of the local CA (offline)
     #[command(subcommand)]
     Credentials(credentials::Command),
+    /// Enrol cards for sealed keys (offline)
+    #[command(subcommand)]
+    Card(card::Command),
     /// Show the health of the service and its devices
     Status,
     /// Show who the service takes you for, and what you may do
@@ -119,6 +125,7 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Status => information::status(&connection.client()?, console).await,
         Command::Whoami => information::whoami(&connection.client()?, console).await,
         Command::Algorithms => information::algorithms(&connection.client()?, console).await,
+        Command::Card(command) => command.run(console),
         Command::Kat(command) => command.run(console),
         Command::Bench(command) => command.run(console),
         Command::Completions { shell } => {

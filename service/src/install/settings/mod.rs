@@ -154,6 +154,7 @@ tables! {
     }
     Card {
         devices: Vec<String>,
+        tickets: Vec<PathBuf>,
         timeout: Period = Period::seconds(2),
     }
     Pkcs11 {
@@ -223,6 +224,10 @@ impl Settings {
         }
 
         self.backend.get()?;
+        ensure!(
+            self.card.tickets.is_empty() || !self.card.devices.is_empty(),
+            "card.tickets needs the cards that they are for, in card.devices"
+        );
         ensure!(
             store.max_staleness.0 >= 2 * store.poll_interval.0,
             "store.max_staleness must be at least twice store.poll_interval"

@@ -1,14 +1,12 @@
-//! What the RTL promises to any host, checked register by register on the simulator.
+//! Loading the host's keys, and decapsulating.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use kemd_core::kat::NistRandom;
-use kemd_core::{Algorithm, Backend, DecapsulationKey, EncapsulationKey, Random};
+use kemd_core::Algorithm;
 
-use super::bus::{Bus, CardDevice};
-use super::key::{CardKey, algorithms};
-use super::registers::*;
+use super::host::{Host, Sample};
+use crate::card::abilities::{ML_KEM, sets};
+use crate::card::registers::*;
 
 #[test]
 #[ignore = "needs the simulated card"]
@@ -29,10 +27,19 @@ fn cycle_counts_depend_only_on_the_parameter_set() {
         assert_eq!(counts.len(), 1, "{algorithm}: {counts:?}");
 
         let (job, product) = counts.pop_first().unwrap();
-        println!("{algorithm}: {job} cycles a decapsulation, {product} a ring product");
-        assert!(product > 0 && job > 3 * product);
-        if algorithm.name() == "rlizard-cat1" {
-            assert!(job <= 8_000 && product <= 2_100);
+        println!("{algorithm}: {job} cycles a decapsulation");
+        if ML_KEM.contains(&algorithm) {
+            println!("{algorithm}: {} to load a seed", host.command_cycles);
+        } else {
+            println!("{algorithm}: {product} a ring product");
+            assert!(product > 0 && job > 3 * product);
+        }
+        match algorithm.name() {
+            "rlizard-cat1" => assert!(job <= 8_000 && product <= 2_100),
+            "ml-kem-512" => assert!(job <= 4_000),
+            "ml-kem-768" => assert!(job <= 5_500),
+            "ml-kem-1024" => assert!(job <= 7_500),
+            _ => {}
         }
     }
 }
@@ -44,11 +51,18 @@ fn cycle_counts_depend_only_on_the_parameter_set() {
 fn the_address_space_shows_nothing_secret_but_the_result() {
     let observe = |sample: &Sample, ciphertext: &[u8]| {
         let mut host = Host::start();
-        let (start, rest) = sample.key.image.split_at(260);
-        host.open_slot(0, sample);
-        host.write(KEY_DATA, start);
-        let mut views = vec![host.dump(WINDOW_BYTES)];
-        host.write(KEY_DATA, rest);
+        let mut views = Vec::new();
+        let is_ml_kem = ML_KEM.contains(&sample.key.algorithm);
+        if is_ml_kem {
+            host.load(0, sample);
+        } else {
+            let (start, rest) = sample.key.image.split_at(260);
+            host.open_slot(0, sample);
+            host.write(KEY_DATA, start);
+            views.push(host.dump(WINDOW_BYTES));
+            host.write(KEY_DATA, rest);
+        }
+        let counters = [CYCLES, BUSY_CYCLES].map(|address| (address, host.get(address)));
         host.send(0, sample, ciphertext);
         // A whole dump takes most of a job's time, so only the registers are watched during it.
         for _ in 0..1000 {
@@ -64,6 +78,12 @@ fn the_address_space_shows_nothing_secret_but_the_result() {
         views.push(finished);
         host.expect_secret(sample, ciphertext);
         views.push(host.dump(WINDOW_BYTES));
+        // The time that an ML-KEM key takes to load depends on its public seed.
+        for view in views.iter_mut().filter(|_| is_ml_kem) {
+            for (address, at_start) in counters {
+                view[address as usize / 4] -= at_start;
+            }
+        }
         views
     };
 
@@ -80,16 +100,16 @@ fn the_address_space_shows_nothing_secret_but_the_result() {
 #[ignore = "needs the simulated card"]
 fn jobs_queue_while_the_engine_works_and_finish_in_order() {
     let mut host = Host::start();
-    let samples: Vec<_> = algorithms()
-        .map(|algorithm| Sample::new(algorithm, 0))
-        .collect();
+    let mut samples = Vec::from_iter(algorithms().map(|algorithm| Sample::new(algorithm, 0)));
+    samples.sort_by_key(|sample| sample.key.need.set);
     for (slot, sample) in (0..).zip(&samples) {
         host.load(slot, sample);
     }
     // The longest ciphertexts come often enough to wrap round the card's memory.
-    let order = [3, 3, 3, 0, 2, 1, 3, 3];
+    let order = [3, 3, 3, 4, 0, 6, 5, 2, 1, 3, 3];
     let depth = CONFIG_JOBS.get(host.get(CONFIG)) as usize;
-    let mut cycles = 0;
+    let loading = host.get(BUSY_CYCLES);
+    let mut cycles = loading;
     for turn in 0..order.len() + depth {
         if let Some(oldest) = turn.checked_sub(depth) {
             let sample = &samples[order[oldest]];
@@ -102,7 +122,7 @@ fn jobs_queue_while_the_engine_works_and_finish_in_order() {
         }
         if turn == 1 {
             assert!(
-                host.get(BUSY_CYCLES) > 4 * 2064,
+                host.get(BUSY_CYCLES) - loading > 4 * 2064,
                 "the transfer did not overlap"
             );
         }
@@ -179,141 +199,25 @@ fn a_refused_write_is_reported_and_leaves_a_running_job_alone() {
 #[test]
 #[ignore = "needs the simulated card"]
 fn a_reset_at_any_stage_of_a_job_leaves_no_result_and_a_working_card() {
-    let sample = Sample::smallest();
+    let (rlizard, ml_kem) = (Sample::smallest(), Sample::new(Algorithm::MlKem512, 0));
+    let stages = (0..17).map(|pauses| (&rlizard, pauses));
     let mut host = Host::start();
-    host.load(0, &sample);
-    for pauses in 0..22 {
+    for (sample, pauses) in stages.chain((0..9).map(|pauses| (&ml_kem, pauses))) {
+        host.load(0, sample);
         host.set(SESSION, 1);
-        host.send(0, &sample, &sample.valid);
-        (0..pauses).for_each(|_| host.0.pause().unwrap());
+        host.send(0, sample, &sample.valid);
+        host.pause(pauses);
         host.reset();
         let after = [STATUS, SESSION, RESULT_SECRET].map(|address| host.get(address));
         assert_eq!(after, [0; 3]);
 
-        host.load(0, &sample);
-        host.send(0, &sample, &sample.valid);
+        host.load(0, sample);
+        host.send(0, sample, &sample.valid);
         host.await_status(STATUS_DONE, 1);
-        host.expect_secret(&sample, &sample.valid);
+        host.expect_secret(sample, &sample.valid);
     }
 }
 
-struct Sample {
-    oracle: DecapsulationKey,
-    key: CardKey,
-    valid: Vec<u8>,
-}
-
-impl Sample {
-    fn new(algorithm: Algorithm, seed: u8) -> Self {
-        let (backend, mut random) = (Backend::detect(), NistRandom::new(&[seed; 48]));
-        let oracle = DecapsulationKey::generate(algorithm, backend, &mut random).unwrap();
-        let public = EncapsulationKey::from_bytes(algorithm, backend, oracle.public_key()).unwrap();
-        Self {
-            key: CardKey::new(&oracle),
-            valid: public.encapsulate(&mut random).unwrap().0,
-            oracle,
-        }
-    }
-
-    fn smallest() -> Self {
-        Self::new("rlizard-cat1".parse().unwrap(), 0)
-    }
-
-    /// Valid; wrong in c1, c2 or the tag; noise; and the two extremes.
-    fn ciphertexts(&self) -> [Vec<u8>; 7] {
-        let len = self.valid.len();
-        let mut all = std::array::from_fn(|_| self.valid.clone());
-        all[1][0] ^= 0x80;
-        all[2][len * 3 / 4] ^= 1;
-        all[3][len - 1] ^= 1;
-        NistRandom::new(&[self.valid[0]; 48])
-            .fill(&mut all[4])
-            .unwrap();
-        all[5].fill(0);
-        all[6].fill(0xff);
-        all
-    }
-}
-
-/// A host that follows none of the driver's rules.
-struct Host(Box<dyn Bus>);
-
-impl Host {
-    fn start() -> Self {
-        let program = std::env::var("KEM_CARD_SIMULATOR").expect("set by hsm-driver/rtl/check");
-        let device: CardDevice = format!("sim:{program}").parse().unwrap();
-        let mut host = Self(device.connect(Duration::from_secs(60)).unwrap());
-        host.0.pause().unwrap();
-        host.await_status(STATUS_WIPING, 0);
-        host
-    }
-
-    fn get(&mut self, address: u32) -> u32 {
-        self.0.get(address).unwrap()
-    }
-
-    fn set(&mut self, address: u32, value: u32) {
-        self.0.set(address, value).unwrap();
-    }
-
-    fn write(&mut self, address: u32, bytes: &[u8]) {
-        self.0.write(address, bytes.as_chunks().0).unwrap();
-    }
-
-    fn dump(&mut self, bytes: u32) -> Vec<u32> {
-        let mut words = vec![[0; 4]; bytes as usize / 4];
-        self.0.read(0, &mut words).unwrap();
-        words.into_iter().map(u32::from_le_bytes).collect()
-    }
-
-    fn error(&mut self) -> u32 {
-        STATUS_ERROR.get(self.get(STATUS))
-    }
-
-    fn await_status(&mut self, field: Field, value: u32) {
-        for _ in 0..1000 {
-            if field.get(self.get(STATUS)) == value {
-                return;
-            }
-            self.0.pause().unwrap();
-        }
-        panic!("the status is stuck at {:#x}", self.get(STATUS));
-    }
-
-    fn reset(&mut self) {
-        self.set(RESET, 0);
-        self.await_status(STATUS_WIPING, 0);
-    }
-
-    fn open_slot(&mut self, slot: u32, sample: &Sample) {
-        let set = KEY_LOAD_SET.with(sample.key.set);
-        self.set(KEY_LOAD, KEY_LOAD_SLOT.with(slot) | set);
-        self.await_status(STATUS_WIPING, 0);
-    }
-
-    fn load(&mut self, slot: u32, sample: &Sample) {
-        self.open_slot(slot, sample);
-        self.write(KEY_DATA, &sample.key.image);
-    }
-
-    fn send(&mut self, slot: u32, sample: &Sample, ciphertext: &[u8]) {
-        let set = JOB_OPEN_SET.with(sample.key.set);
-        self.set(JOB_OPEN, JOB_OPEN_SLOT.with(slot) | set);
-        self.write(JOB_DATA, ciphertext);
-    }
-
-    /// Checks the oldest result, padding included, and drops it.
-    fn expect_secret(&mut self, sample: &Sample, ciphertext: &[u8]) {
-        let mut words = [[0; 4]; RESULT_SECRET_WORDS];
-        self.0.read(RESULT_SECRET, &mut words).unwrap();
-        let mut expected = sample
-            .oracle
-            .decapsulate(ciphertext)
-            .unwrap()
-            .as_bytes()
-            .to_vec();
-        expected.resize(4 * RESULT_SECRET_WORDS, 0);
-        assert_eq!(words.as_flattened(), expected, "{}", sample.key.algorithm);
-        self.set(RESULT_DROP, 0);
-    }
+fn algorithms() -> impl Iterator<Item = Algorithm> {
+    sets().map(|(algorithm, _)| algorithm)
 }

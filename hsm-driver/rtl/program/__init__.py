@@ -1,0 +1,1 @@
+"""The ML-KEM engine's program, and its assembler."""

@@ -1,0 +1,5 @@
+//! What the RTL promises to any host, checked register by register on the simulator.
+
+mod host;
+mod jobs;
+mod sealing;
