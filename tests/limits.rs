@@ -1,6 +1,5 @@
 //! Rate limits, quotas, the queue and the cache.
 
-use base64::prelude::*;
 use futures_util::future::join_all;
 use kemd_proto::v1;
 use serde_json::json;
@@ -55,24 +54,27 @@ async fn a_rate_limit_counts_work_and_says_when_to_return() {
 
 #[tokio::test]
 async fn a_rewrap_refused_half_way_is_recorded_as_refused() {
-    let policy = grant("cert:app", "'*'", &["rewrap"])
-        + "[[limit]]\ncallers = ['cert:app']\nwork_per_second = 1";
-    let kemd = with_policy(Kemd::new(), &policy).started();
+    let kemd = Kemd::new().started();
     let admin = kemd.client().await;
-    create(&admin, "k", "ml-kem-768").await;
-    let envelope = admin.seal("k", b"", b"text").await.unwrap();
+    create(&admin, "k", "ml-kem-512").await;
+    let envelope = admin.seal("k", b"", &[0; 7500]).await.unwrap();
+    kemd.ctl("key rotate k --algorithm ml-kem-1024");
 
-    // Opening spends the whole allowance, and sealing is then refused.
-    let app = Http::new(kemd.api, &kemd.issue("app", DAY));
-    let body = json!({"envelope": BASE64_STANDARD.encode(envelope.to_bytes())});
-    assert_eq!(
-        app.post("/v1/envelopes/rewrap", body).await.reason(),
-        "RATE_LIMITED"
-    );
-    let served = [r#"operation="rewrap""#, r#"outcome="OK""#];
-    assert_eq!(kemd.metric("kemd_items_total", &served), 1.0);
-    let refused = [r#"reason="RATE_LIMITED""#];
-    assert_eq!(kemd.metric("kemd_refusals_total", &refused), 1.0);
+    // They all open, and their new envelopes are then too large together.
+    let item = v1::RewrapItem {
+        envelope: envelope.to_bytes().into(),
+        ..Default::default()
+    };
+    let request = v1::BatchRewrapRequest {
+        items: vec![item; 950],
+        ..Default::default()
+    };
+    assert_eq!(reason(admin.call(request).await), "BATCH_TOO_LARGE");
+    let refused = [
+        r#"operation="batch_rewrap""#,
+        r#"outcome="BATCH_TOO_LARGE""#,
+    ];
+    assert_eq!(kemd.metric("kemd_items_total", &refused), 950.0);
 }
 
 #[tokio::test]

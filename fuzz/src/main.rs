@@ -7,6 +7,9 @@ use kemd::fuzzing;
 use kemd_core::{Algorithm, Backend, DecapsulationKey};
 use kemd_formats::envelope::Envelope;
 use kemd_formats::keys;
+use kemd_formats::row::{self, RowKey};
+use kemd_formats::sealed_file::DataKey;
+use kemd_formats::session::Offer;
 
 static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("KEM_FUZZ_TARGET").as_deref() {
@@ -28,8 +31,19 @@ static TARGET: LazyLock<fn(&[u8])> =
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
 
-/// An envelope has exactly one encoding.
+/// An envelope and an offer each have exactly one encoding, and no made-up row opens.
 fn envelope(bytes: &[u8]) {
+    let offered = [&Offer::MAGIC, bytes.get(4..).unwrap_or_default()].concat();
+    if let Ok(offer) = Offer::parse(&offered) {
+        assert_eq!(offer.to_bytes(), offered);
+    }
+    if let Ok(id) = row::key_id(bytes) {
+        assert!(
+            RowKey::new(id, &DataKey::generate())
+                .decrypt(b"", bytes)
+                .is_err()
+        );
+    }
     if let Ok(envelope) = Envelope::parse(bytes) {
         assert_eq!(envelope.to_bytes(), bytes);
     }

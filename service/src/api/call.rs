@@ -267,7 +267,7 @@ impl Arrival {
         notes: Notes,
         outcome: Outcome,
     ) {
-        // A call can fail after its items were served, as a rewrap does when it cannot seal.
+        // A call can fail after its items were served, and must then show as failed.
         let mut tallies = notes.tallies;
         let items_served = tallies.iter().all(|tally| tally.outcome.is_ok());
         if tallies.is_empty() || (outcome.is_err() && items_served) {

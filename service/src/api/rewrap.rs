@@ -12,7 +12,7 @@ use super::decapsulate::{limit_batch, refuse_whole};
 use super::message::Message;
 use super::seal::{Plain, result_of};
 use crate::access::Right;
-use crate::model::error::{Reason, Result};
+use crate::model::error::{Error, Reason, Result};
 use crate::model::record::{Purpose, VersionRecord};
 use crate::telemetry::Subject;
 
@@ -141,11 +141,17 @@ impl App {
         }
         // The caller was admitted to the first half, and must not be refused for its cost now.
         call.owe(self.price_of_sealing(&plain));
-        let moved = self.seal_each(call, plain).await?;
+        let moved = self.seal_each(call, plain).await;
 
         for (index, source) in denied {
             recovered[index].subject.key = Some(source);
         }
+        // The private keys have been used, so they are recorded even if nothing came of it.
+        let refuse_all = |error: &Error| {
+            let refusal = Err::<(), _>(error.clone());
+            call.tally(recovered.iter().map(|item| item.fared(&refusal)));
+        };
+        let moved = moved.inspect_err(refuse_all)?;
         call.tally((recovered.iter().zip(&moved)).map(|(item, moved)| item.fared(moved)));
         if let Some(envelope) = how.target.as_ref().and(moved.iter().flatten().next()) {
             call.mention(destination(envelope));

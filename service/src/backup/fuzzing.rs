@@ -4,8 +4,9 @@ use kemd_hsm_driver::Keyring;
 use prost::Message;
 use serde_json::Value;
 
+use super::entry::{Content, Entry, Key, Version};
+use super::read::{BackupReader, Item};
 use super::stored::Stored;
-use super::{BackupReader, Content, Entry, Item, Key, Version};
 
 /// Each line becomes a well-tagged entry: `k` and a key's record, `v` and a version's, or an event.
 /// A record that is accepted stays the same once it is stored.

@@ -8,8 +8,8 @@ use kemd_formats::stream::Opener;
 use kemd_hsm_driver::{BACKUP_HEADER_LEN, Keyring, RecoveryKey};
 use prost::Message;
 
+use super::entry::{Content, Entry, Key, MAX_ENTRY_LEN, Version};
 use super::stored::Stored;
-use super::{Content, Entry, Key, MAX_ENTRY_LEN, Version};
 use crate::keys::{StoredKey, StoredVersion};
 use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};

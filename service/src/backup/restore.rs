@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use kemd_hsm_driver::card::Domain;
 use kemd_hsm_driver::{Keyring, RecoveryKey};
 
+use super::read::{BackupReader, Item};
 use super::stored::Stored;
-use super::{BackupReader, Item};
 use crate::install::files;
 use crate::model::holdings::Holdings;
 use crate::model::placement::Placement;

@@ -5,7 +5,7 @@ use std::mem;
 use kemd_formats::stream::Sealer;
 use prost::Message;
 
-use super::{Content, Entry, Key, Version};
+use super::entry::{Content, Entry, Key, Version};
 use crate::model::time::Time;
 use crate::store::{Event, KeyRow, Signed, Usage, WrappedRow};
 

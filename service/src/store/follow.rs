@@ -2,8 +2,8 @@
 
 use tokio::sync::Notify;
 
-use super::Store;
 use super::database::{Access, Kind, Outcome, Session, values};
+use super::handle::Store;
 use super::rows::Head;
 use super::sightings::{self, Position, Unproven};
 use crate::model::error::Result;

@@ -7,10 +7,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::database::{Outcome, Patience, Value, placeholders, values};
+use super::handle::Store;
 use super::rows::{self, Event, Head, KeyRow, Usage, WrappedRow};
+use super::schema;
 use super::sightings::{self, Position};
 use super::transaction::Transaction;
-use super::{Store, schema};
 use crate::model::holdings::Holdings;
 use crate::model::time::Time;
 

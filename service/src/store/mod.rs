@@ -8,6 +8,7 @@
 
 mod database;
 mod follow;
+mod handle;
 mod load;
 mod read;
 mod rows;
@@ -20,88 +21,10 @@ mod transaction;
 mod turns;
 mod write;
 
-use std::sync::Arc;
-use std::time::Duration;
-
 pub(crate) use self::database::Location;
-use self::database::{Dialect, Mode, Pool};
 pub(crate) use self::follow::{Changed, Progress};
+pub(crate) use self::handle::Store;
 pub(crate) use self::load::Loader;
 pub(crate) use self::read::{Names, Reader};
 pub(crate) use self::rows::{Event, Head, KeyRow, Signed, Usage, VersionRow, WrappedRow};
-use self::sightings::Sightings;
-use self::space::Space;
-use self::turns::Turns;
 pub(crate) use self::write::{Change, History, Writer};
-use crate::install::settings;
-use crate::model::error::Result;
-
-pub(crate) struct Store {
-    pool: Arc<Pool>,
-    /// Writes queue for the head row anyway. Waiting here leaves the pool free for reads.
-    turns: Turns,
-    sightings: Arc<Sightings>,
-    space: Space,
-}
-
-impl Store {
-    /// Opens the store, creating a SQLite file if there is none. The schema is not touched.
-    pub(crate) fn open(location: Location, settings: &settings::Store) -> anyhow::Result<Self> {
-        location.prepare()?;
-        Ok(Self::new(location, Mode::Write, settings))
-    }
-
-    /// Opens a store that exists, to look at it. Not even SQLite's log is folded in.
-    pub(crate) fn open_to_inspect(
-        location: Location,
-        settings: &settings::Store,
-    ) -> anyhow::Result<Self> {
-        let mode = if location.is_torn() {
-            Mode::Recover
-        } else {
-            Mode::Read
-        };
-        Ok(Self::new(location, mode, settings))
-    }
-
-    pub(crate) fn kind(&self) -> &'static str {
-        match self.pool.dialect() {
-            Dialect::Sqlite => "sqlite",
-            Dialect::Postgres => "postgresql",
-        }
-    }
-
-    /// Whether a write has failed for lack of space, and none has succeeded since.
-    pub(crate) fn is_full(&self) -> bool {
-        self.space.is_full()
-    }
-
-    /// Empties SQLite's write-ahead log, which holds old copies of rows. Returns `false` if a
-    /// reader, such as a backup, is in the way.
-    pub(crate) async fn scrub(&self) -> Result<bool> {
-        if self.pool.dialect() != Dialect::Sqlite {
-            return Ok(true);
-        }
-        let _writing = self.turns.take("scrubbing").await;
-        let mut session = self.pool.urgent_session().await?;
-        // Waiting for readers would hold up every write.
-        session.patience.lock = Duration::from_millis(50);
-        let mut outcome = session
-            .one("PRAGMA wal_checkpoint(TRUNCATE)", Vec::new())
-            .await?;
-        Ok(outcome.integer()? == 0)
-    }
-
-    pub(crate) async fn close(&self) {
-        self.pool.close().await;
-    }
-
-    fn new(location: Location, mode: Mode, settings: &settings::Store) -> Self {
-        Self {
-            pool: Arc::new(Pool::new(location, mode, settings)),
-            turns: Turns::default(),
-            sightings: Arc::default(),
-            space: Space::default(),
-        }
-    }
-}

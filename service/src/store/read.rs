@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Store;
 use super::database::{Access, Dialect, Outcome, Pool, Row, Session, Value, values};
+use super::handle::Store;
 use super::rows::{self, Event, Head, KeyRow, VersionRow, WrappedRow};
 use super::sightings::{self, Position, Sightings};
 use crate::model::error::Result;

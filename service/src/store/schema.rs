@@ -5,8 +5,9 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::database::{Access, Dialect, Kind, Outcome, Patience, Session, values};
+use super::handle::Store;
 use super::rows::{self, Head};
-use super::{Store, sightings};
+use super::sightings;
 use crate::model::error::Result;
 
 /// What differs between the databases.

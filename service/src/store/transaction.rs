@@ -2,8 +2,8 @@
 
 use tokio::time::timeout;
 
-use super::Store;
 use super::database::{Access, Dialect, Kind, Outcome, Patience, Row, Session, Value, values};
+use super::handle::Store;
 use super::rows::{self, Head};
 use super::sightings::{self, Position};
 use super::turns::Turn;

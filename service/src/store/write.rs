@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Store;
 use super::database::{Patience, placeholders, values};
+use super::handle::Store;
 use super::rows::{self, Event, Head, KeyRow, Usage, WrappedRow};
 use super::transaction::Transaction;
 use crate::model::error::{Reason, Result};

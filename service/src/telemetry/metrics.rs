@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::{Outcome, Report, Subject, outcome_name};
+use super::report::{Outcome, Report, Subject, outcome_name};
 use crate::model::error::Reason;
 
 type By<const N: usize, M> = Family<[(&'static str, &'static str); N], M, fn() -> M>;

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use http::{HeaderMap, HeaderValue};
-use opentelemetry::propagation::{Extractor, TextMapPropagator};
+use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{Span, SpanKind, Status, Tracer, TracerProvider};
 use opentelemetry::{Context, KeyValue};
 use opentelemetry_sdk::Resource;
@@ -11,7 +10,7 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::{Sampler, SdkTracer, SdkTracerProvider};
 
 use super::otlp::Exporter;
-use super::{Report, outcome_name};
+use super::report::{Report, outcome_name};
 use crate::install::settings;
 
 pub(super) struct Traces {
@@ -67,39 +66,5 @@ impl Traces {
         if let Err(error) = self.provider.shutdown_with_timeout(patience) {
             tracing::warn!(%error, "some spans were not exported");
         }
-    }
-}
-
-/// The trace context headers of a request.
-#[derive(Clone, Default)]
-pub(crate) struct TraceParent {
-    parent: Option<HeaderValue>,
-    state: Option<HeaderValue>,
-}
-
-impl TraceParent {
-    pub(crate) fn from_headers(headers: &HeaderMap) -> Self {
-        match headers.get("traceparent") {
-            Some(parent) => Self {
-                parent: Some(parent.clone()),
-                state: headers.get("tracestate").cloned(),
-            },
-            None => Self::default(),
-        }
-    }
-}
-
-impl Extractor for TraceParent {
-    fn get(&self, key: &str) -> Option<&str> {
-        let value = match key {
-            "traceparent" => &self.parent,
-            "tracestate" => &self.state,
-            _ => &None,
-        };
-        value.as_ref()?.to_str().ok()
-    }
-
-    fn keys(&self) -> Vec<&str> {
-        vec!["traceparent", "tracestate"]
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::Settings;
+use super::tables::Settings;
 
 /// A server's files, found as `kemd` finds them: from these flags, `KEMD_*` variables and defaults.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use config::{Config, FileFormat};
 use serde_json::Value;
 
-use super::Settings;
+use super::tables::Settings;
 use crate::install::files;
 use crate::model::quoting::{quoted, suggestion};
 

@@ -1,9 +1,13 @@
 //! One suite for both databases.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
+use super::database::Dialect;
 use super::*;
+use crate::install::settings;
 use crate::model::error::Reason;
+use crate::model::error::Result;
 use crate::model::holdings::Holdings;
 use crate::model::time::Time;
 

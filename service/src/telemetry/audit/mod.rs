@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex};
 use serde::{Serialize, Serializer};
 
 use self::sink::Sink;
-use super::{Report, outcome_name};
+use super::report::{Report, outcome_name};
 use crate::install::settings::{Settings, WhenStalled};
 use crate::model::error::{Reason, Result};
 
