@@ -8,7 +8,7 @@ import { report, type Summary } from "./report.ts";
 import { describe, fail } from "./retry.ts";
 import * as settings from "./settings.ts";
 import { type Answer, type Sample, send } from "./transport.ts";
-import { batch, rotate, roundTrip, single, stream } from "./work.ts";
+import { batch, envelope, rotate, roundTrip, single, stream } from "./work.ts";
 
 const SAMPLES = 67;
 /** k6 cuts off what is still running after a phase, and counts it nowhere. */
@@ -36,7 +36,7 @@ export default async function iterate(samples: Sample[]): Promise<void> {
   const phase = phases.find(({ name }) => name === exec.scenario.name) as Phase;
   unfinished.add(1);
   try {
-    await { batch, rotate, roundTrip, single, stream }[phase.work](phase, samples);
+    await { batch, envelope, rotate, roundTrip, single, stream }[phase.work](phase, samples);
   } catch (cause) {
     // k6 would log it and still pass.
     fail({ message: String(cause) });
@@ -82,7 +82,10 @@ function thresholds(phase: Phase): [string, string[]][] {
     unfinished_iterations: when(!phase.overload, "count==0"),
     right_secrets: when(!phase.overload && phase.work !== "rotate", "count>0"),
     rotations: when(phase.work === "rotate", "count>0"),
-    new_version_secrets: when(rotating && phase.work === "roundTrip", "count>0"),
+    new_version_secrets: when(
+      rotating && ["roundTrip", "envelope"].includes(phase.work),
+      "count>0",
+    ),
     latency: when(timed, `p(99)<${p99Limit(phase)}`),
     dropped_iterations: when(timed, `count<=${Math.floor((phase.rate * phase.seconds) / 100)}`),
     shed_calls: [],

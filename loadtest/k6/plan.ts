@@ -3,7 +3,7 @@
 import * as settings from "./settings.ts";
 
 /** The names of the functions in work.ts. */
-type Work = "single" | "roundTrip" | "batch" | "stream" | "rotate";
+type Work = "single" | "roundTrip" | "batch" | "stream" | "rotate" | "envelope";
 
 /** One kind of work, over one protocol, at a fixed rate. */
 export interface Phase {
@@ -76,13 +76,18 @@ const scenarios: Record<string, Scenario> = {
       ...load("rotate", 2, seconds),
     ],
   },
+  envelope: {
+    rate: 100,
+    seconds: 30,
+    phases: (rate, seconds) => [...load("envelope", rate, seconds), ...load("rotate", 2, seconds)],
+  },
 };
 
 export const phases = plan();
 
 /** Milliseconds. Calls of many items, and changes to the store, take longer than single ones. */
 export function p99Limit({ work }: Phase): number {
-  const usual = work === "single" || work === "roundTrip" ? 50 : 250;
+  const usual = ["single", "roundTrip", "envelope"].includes(work) ? 50 : 250;
   // So short a run is mostly handshakes.
   return settings.p99 ?? (settings.scenario === "smoke" ? 1000 : usual);
 }

@@ -33,6 +33,9 @@ interface Replies {
   Encapsulate: Sample;
   Decapsulate: Result;
   BatchDecapsulate: { results: Result[] };
+  Seal: { envelope: string; version: number };
+  Open: { plaintext: string };
+  Rewrap: { envelope: string; version: number };
 }
 
 export type Answer<T> = { reply: T; error?: undefined } | { reply?: undefined; error: Refusal };
@@ -44,7 +47,9 @@ export function send<M extends keyof Replies>(
   request: object,
 ): Answer<Replies[M]> {
   const transport = protocol === "grpc" ? sendGrpc : sendHttp;
-  return transport(target, method, { name: key, ...request }) as Answer<Replies[M]>;
+  // Rewrap has no such field: the envelope names its key.
+  const named = method === "Rewrap" ? request : { name: key, ...request };
+  return transport(target, method, named) as Answer<Replies[M]>;
 }
 
 /** Sends the items on a new stream. The results are in the items' order, with gaps if it broke. */
@@ -73,7 +78,7 @@ export function sendStream(
 }
 
 function sendHttp(target: string, method: keyof Replies, request: object): Answer<unknown> {
-  const url = `https://${target}/v1/keys${PATHS[method]}`;
+  const url = `https://${target}/v1${PATHS[method]}`;
   const params = { ...PARAMS, headers: { "content-type": "application/json" } };
   const response =
     method === "GetKey" ? http.get(url, params) : http.post(url, JSON.stringify(request), params);
@@ -142,10 +147,13 @@ const PARAMS = { timeout: "30s" };
 /** DEADLINE_EXCEEDED and UNAVAILABLE. */
 const TRANSPORT_CODES = [4, 14];
 const PATHS: Record<keyof Replies, string> = {
-  CreateKey: "",
-  GetKey: `/${key}`,
-  RotateKey: `/${key}/rotate`,
-  Encapsulate: `/${key}/encapsulate`,
-  Decapsulate: `/${key}/decapsulate`,
-  BatchDecapsulate: `/${key}/batch-decapsulate`,
+  CreateKey: "/keys",
+  GetKey: `/keys/${key}`,
+  RotateKey: `/keys/${key}/rotate`,
+  Encapsulate: `/keys/${key}/encapsulate`,
+  Decapsulate: `/keys/${key}/decapsulate`,
+  BatchDecapsulate: `/keys/${key}/batch-decapsulate`,
+  Seal: `/keys/${key}/seal`,
+  Open: `/keys/${key}/open`,
+  Rewrap: "/envelopes/rewrap",
 };
