@@ -1,4 +1,6 @@
 // Seals a plain HPKE message here, and has kemd open it: go run main.go [-kdf KDF] [-aead AEAD] KEY
+//
+// It needs only the standard library. An application would use the package in clients/go.
 package main
 
 import (

@@ -1,6 +1,7 @@
 """Seal an envelope here, and have kemd open it: python envelope.py KEY [KDF AEAD].
 
-Needs `pip install cryptography` (tested with version 51).
+It shows the format, with `pip install cryptography` alone (tested with version 51). An application
+would call `kemd.Client.seal`, from clients/python.
 """
 
 import json
