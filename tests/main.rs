@@ -30,6 +30,7 @@ mod lifecycle;
 mod limits;
 mod main_job;
 mod migration;
+mod packages;
 mod pkcs11;
 mod published;
 mod recovery;
