@@ -38,7 +38,7 @@ pub(crate) fn sha512_little_endian<'a, const P: usize>(
 ) -> Rows {
     let mut out = Rows::with_margin(count, len, 64 - len);
     match backend.0 {
-        Some(simd) if count > 2 || simd.lanes() > 4 => {
+        Some(simd) if count > 2 => {
             let padded = pad(128, count, message);
             for rows in runs(count, simd.lanes()) {
                 match rows.len() {
