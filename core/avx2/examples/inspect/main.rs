@@ -33,16 +33,16 @@ fn main() -> Outcome<()> {
         .or_else(Simd::avx2)
         .ok_or("this processor lacks AVX2")?;
     let mut entered = HashSet::new();
-    for (name, subject) in subjects::all(simd) {
-        match trace::compare(&listing, &subject, &mut entered)? {
-            Ok(steps) => println!("{name} on {}: {steps} steps agree", simd.name()),
-            Err((leak, place)) => return Err(format!("{name}: {leak:?} leak at {place}").into()),
-        }
-    }
     for (expected, kernel) in planted::TRACED {
         match trace::compare(&listing, &subjects::planted(kernel), &mut entered)? {
             Err((leak, _)) if leak == expected => println!("planted {leak:?} leak: caught"),
             other => return Err(format!("a planted {expected:?} leak gave {other:?}").into()),
+        }
+    }
+    for (name, subject) in subjects::all(simd) {
+        match trace::compare(&listing, &subject, &mut entered)? {
+            Ok(steps) => println!("{name} on {}: {steps} steps agree", simd.name()),
+            Err((leak, place)) => return Err(format!("{name}: {leak:?} leak at {place}").into()),
         }
     }
 

@@ -101,12 +101,13 @@ fn on_bytes(kernel: impl Fn(&[u8; 1024]) + 'static) -> Subject {
     })
 }
 
-/// Secret 2 is all zeros, which is what shortcuts look for.
+/// Secret 1 is the complement of secret 0, so that every bit takes both values and a comparison
+/// cannot set the same flags by chance. Secret 2 is all zeros, which is what shortcuts look for.
 fn fill(number: u8, secret: &mut [u8]) {
+    (NistRandom::new(&[0; 48]).fill(secret)).expect("the generator never fails");
     match number {
-        2 => secret.fill(0),
-        _ => NistRandom::new(&[number; 48])
-            .fill(secret)
-            .expect("the generator never fails"),
+        0 => {}
+        1 => secret.iter_mut().for_each(|byte| *byte = !*byte),
+        _ => secret.fill(0),
     }
 }

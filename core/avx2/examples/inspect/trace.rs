@@ -122,9 +122,10 @@ fn record(subject: &Subject) -> Outcome<Vec<Recording>> {
     let recordings = (0..SECRETS)
         .map(|_| Recording::new())
         .collect::<Outcome<Vec<_>>>()?;
+    // Each step is a signal, which is slow, so the children run side by side.
+    let mut children = [0; SECRETS];
     for (secret, recording) in (0..).zip(&recordings) {
         LOG.store(recording.0, Relaxed);
-        let mut status = 0;
         // SAFETY: this process has one thread, so its child may do anything. All zeros make a
         // `sigaction`, and the handler has the signature that `SA_SIGINFO` asks for.
         unsafe {
@@ -138,9 +139,15 @@ fn record(subject: &Subject) -> Outcome<Vec<Recording>> {
                     subject(secret, single_step);
                     libc::_exit(0)
                 }
-                child if libc::waitpid(child, &mut status, 0) == child && status == 0 => {}
-                _ => return Err(format!("a traced process ended with status {status}").into()),
+                child => children[usize::from(secret)] = child,
             }
+        }
+    }
+    for child in children {
+        let mut status = 0;
+        // SAFETY: `status` outlives the call.
+        if unsafe { libc::waitpid(child, &mut status, 0) } != child || status != 0 {
+            return Err(format!("a traced process ended with status {status}").into());
         }
     }
     Ok(recordings)
