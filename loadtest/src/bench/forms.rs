@@ -49,11 +49,21 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
             })
             .await?,
             sample(&kemd, Load::BATCH_SIZE, async || {
-                Ok(channel.post(&batch.path, &batch.body).await?.body() == &batch.reply)
+                Ok(channel
+                    .post(&batch.path, &batch.body)
+                    .await?
+                    .body()
+                    .trim_ascii()
+                    == batch.reply)
             })
             .await?,
             sample(&kemd, 1, async || {
-                Ok(channel.post(&unary.path, &unary.body).await?.body() == &unary.reply)
+                Ok(channel
+                    .post(&unary.path, &unary.body)
+                    .await?
+                    .body()
+                    .trim_ascii()
+                    == unary.reply)
             })
             .await?,
         ];

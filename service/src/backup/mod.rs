@@ -18,6 +18,7 @@ mod stored;
 mod write;
 
 pub(crate) use self::export::Export;
+#[cfg(any(test, feature = "fuzzing"))]
 pub(crate) use self::read::{BackupReader, Item};
 pub use self::restore::BackupSummary;
 pub(crate) use self::restore::read_backup;
