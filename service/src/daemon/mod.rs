@@ -135,6 +135,8 @@ fn runtime() -> io::Result<&'static tokio::runtime::Runtime> {
 fn prepare_process(settings: &Settings) -> Result<bool> {
     telemetry::logs::start(&settings.log);
     process::allow_many_files();
+    #[cfg(target_os = "linux")]
+    kemd_hsm_driver::custody::process::return_large_blocks();
     process::protect_memory().context("cannot turn off core dumps")
 }
 

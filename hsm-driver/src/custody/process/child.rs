@@ -30,6 +30,7 @@ use crate::{Error, KeyProtector, Keyring, MasterKey, SoftwareDriver, watchdog};
 ///
 /// Call it on the main thread, before any other is started or any file is opened.
 pub fn child_main(launcher: Launcher) -> io::Result<()> {
+    super::heap::return_large_blocks();
     let is_locked = sandbox::protect_memory()?;
     sandbox::ignore_stop_signals();
     let orders = Control::to_parent()?.orders()?;

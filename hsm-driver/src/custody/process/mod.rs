@@ -17,6 +17,7 @@ mod device;
 mod fault;
 mod frame;
 mod fuzzing;
+mod heap;
 mod key_files;
 mod launch;
 mod life;
@@ -32,6 +33,7 @@ mod wire;
 
 pub use child::child_main;
 pub use fuzzing::fuzz_frame;
+pub use heap::return_large_blocks;
 pub use launch::{KeyProcess, Standalone, connect};
 pub use life::Launcher;
 pub use remote::RemoteCustody;
