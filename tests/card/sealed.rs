@@ -7,6 +7,7 @@ use kemd_core::{Algorithm, Backend, DecapsulationKey, SystemRandom};
 use kemd_formats::keys::{PublicKeyFormat, encode_public_key};
 use kemd_formats::{Fingerprint, text};
 use rustix::process::Signal;
+use serde_json::json;
 
 use super::board::{Board, fitted};
 use super::status;
@@ -186,7 +187,7 @@ async fn a_card_that_cannot_seal_says_why_and_serves_other_keys() {
 
 #[tokio::test]
 #[ignore = "needs the simulated card"]
-async fn a_card_that_was_reset_is_enrolled_again() {
+async fn a_reset_fails_the_command_by_name_and_the_card_is_enrolled_again() {
     let office = Kemd::new();
     let board = Board::new(&office, "card").enrolled(&office, "domain");
     let kemd = fitted(office.replica(), &[&board]).started();
@@ -195,13 +196,20 @@ async fn a_card_that_was_reset_is_enrolled_again() {
     let sample = Sample::of(&client, "k").await;
     assert_eq!(sample.outcome(&client).await, "OK");
 
-    let simulator = Process(kemd.pid()).find("kemd-card-sim").unwrap();
-    simulator.signal(Signal::USR1);
-    eventually("the card is back", async || {
-        status(&client).await.resets > 0
+    // The reset takes effect at the next transfer, which is nearly always the command's.
+    eventually("a new key is refused for the reset", async || {
+        if let Some(simulator) = Process(kemd.pid()).find("kemd-card-sim") {
+            simulator.signal(Signal::USR1);
+        }
+        let reply = kemd.http().post("/v1/keys/k/rotate", json!({})).await;
+        reply.json().to_string().contains("card0: it was reset")
     })
     .await;
-    assert!(kemd.log().contains("it was reset"));
+    eventually("the card is back", async || {
+        let card = status(&client).await;
+        card.resets > 0 && card.healthy
+    })
+    .await;
     assert_eq!(sample.outcome(&client).await, "OK");
     kemd.ctl("key rotate k");
 }

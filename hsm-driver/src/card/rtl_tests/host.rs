@@ -6,6 +6,7 @@ use std::{env, fs, os};
 
 use kemd_core::kat::NistRandom;
 use kemd_core::{Algorithm, Backend, DecapsulationKey, EncapsulationKey, Random};
+use tempfile::TempDir;
 
 use crate::card::bus::{Bus, CardDevice};
 use crate::card::key::CardKey;
@@ -58,23 +59,15 @@ pub(super) struct Host {
 impl Host {
     /// Of a card with no device secret.
     pub(super) fn start() -> Self {
-        Self::connect(simulator().as_ref())
+        Self::connect(&device(simulator().as_ref()))
     }
 
-    /// Of a card whose device secret repeats one byte. It repeats `samples` too, if there are any.
     pub(super) fn on_board(secret: u8, samples: Option<&[u8]>) -> Self {
-        let directory = tempfile::tempdir().unwrap();
-        let program = directory.path().join("card");
-        os::unix::fs::symlink(simulator(), &program).unwrap();
-        fs::write(program.with_extension("secret"), [secret; 32]).unwrap();
-        if let Some(samples) = samples {
-            fs::write(program.with_extension("entropy"), samples).unwrap();
-        }
-        Self::connect(&program)
+        let (_files, device) = board(secret, samples);
+        Self::connect(&device)
     }
 
-    fn connect(program: &Path) -> Self {
-        let device: CardDevice = format!("sim:{}", program.display()).parse().unwrap();
+    fn connect(device: &CardDevice) -> Self {
         let mut host = Self {
             bus: device.connect(Duration::from_secs(60)).unwrap(),
             command_cycles: 0,
@@ -199,6 +192,22 @@ impl Host {
         assert_eq!(words.as_flattened(), expected, "{}", sample.key.algorithm);
         self.set(RESULT_DROP, 0);
     }
+}
+
+/// A card whose device secret repeats one byte. It repeats `samples` too, if there are any.
+pub(super) fn board(secret: u8, samples: Option<&[u8]>) -> (TempDir, CardDevice) {
+    let directory = TempDir::new().unwrap();
+    let program = directory.path().join("card");
+    os::unix::fs::symlink(simulator(), &program).unwrap();
+    fs::write(program.with_extension("secret"), [secret; 32]).unwrap();
+    if let Some(samples) = samples {
+        fs::write(program.with_extension("entropy"), samples).unwrap();
+    }
+    (directory, device(&program))
+}
+
+fn device(program: &Path) -> CardDevice {
+    format!("sim:{}", program.display()).parse().unwrap()
 }
 
 fn simulator() -> String {
