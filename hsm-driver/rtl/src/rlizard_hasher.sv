@@ -155,7 +155,8 @@ module rlizard_hasher
 
   sha512 u_sha512 (
     .clk_i, .rst_ni, .start_i(hash_start_q),
-    .valid_i(offering_q), .last_i(last_q && phase_q != HashCiphertext),
+    .valid_i(offering_q || arrived && hashing),
+    .last_i(last_q && phase_q != HashCiphertext),
     .word_i(big_endian), .ready_o(hash_ready),
     .done_o(hash_done), .digest_o(digest)
   );

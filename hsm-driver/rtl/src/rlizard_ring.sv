@@ -101,7 +101,7 @@ module rlizard_ring
 
   // Load the multiplier. s has no more terms than the operand has rows, so they load together.
   logic operand_write_q, term_write_q, multiply_q;
-  logic [8:0] operand_addr_q, term_addr_q;
+  logic [8:0] operand_addr_q, term_addr_q, weight_q;
   row_t operand_q, product, product_beside_ciphertext;
   term_t term_q;
 
@@ -112,12 +112,12 @@ module rlizard_ring
     term_write_q <= term_write_i || unpacked_q.load && op_i == Decrypt;
     term_addr_q <= term_write_i ? term_addr_i : unpacked_q.row;
     term_q <= term_write_i ? term_i : secret_term_q;
+    weight_q <= op_i == Decrypt ? params_i.secret_weight : params_i.sample_weight;
     multiply_q <= unpacked_q.load && unpacked_q.last;
   end
 
   ring_multiplier #(.Lanes(Lanes)) u_multiplier (
-    .clk_i, .rst_ni, .wide_i(params_i.wide),
-    .weight_i(op_i == Decrypt ? params_i.secret_weight : params_i.sample_weight),
+    .clk_i, .rst_ni, .wide_i(params_i.wide), .weight_i(weight_q),
     .operand_write_i(operand_write_q), .operand_addr_i(operand_addr_q), .operand_i(operand_q),
     .term_write_i(term_write_q), .term_addr_i(term_addr_q), .term_i(term_q), .scrub_i,
     .start_i(multiply_q),

@@ -42,7 +42,7 @@ module rlizard_sampler
   logic [4:0] word_q;
   logic [6:0] words_left_q;
   logic [10:0] clear_addr_q;
-  logic hash_q, hashed, hash_fault, marking, taken;
+  logic hash_q, hashed, hash_fault, marking_q, clearing_q, cleared_q, taken;
   word_t word, candidates_q;
 
   tuplehash256 u_hash (
@@ -57,11 +57,10 @@ module rlizard_sampler
     fault_o <= hash_fault;
     hash_q <= 1'b0;
     beat_q <= state_q inside {Fetch, Sample} ? {beat_q[1:0], beat_q[2]} : 3'b001;
-    clear_addr_q <= state_q == Clear ? clear_addr_q + 1 : '0;
 
     unique case (state_q)
       Idle: if (start_i) state_q <= Clear;
-      Clear: if (clear_addr_q == {last_row(params_i.wide), 2'b11}) state_q <= AwaitMessage;
+      Clear: if (cleared_q) state_q <= AwaitMessage;
       AwaitMessage: begin
         words_left_q <= params_i.sampler_words;
         hash_q <= message_ready_i;
@@ -97,8 +96,15 @@ module rlizard_sampler
     if (!rst_ni) state_q <= Idle;
   end
 
-  assign marking = state_q == Sample && beat_q[2];
-  assign term_write_o = marking;
+  // Registered, since they reach far. The bitmap is cleared a cycle behind the state.
+  always_ff @(posedge clk_i) begin
+    marking_q <= state_q == Sample && beat_q[1];
+    clearing_q <= state_q == Clear;
+    clear_addr_q <= clearing_q ? clear_addr_q + 1 : '0;
+    cleared_q <= clear_addr_q == {last_row(params_i.wide), 2'b01};
+  end
+
+  assign term_write_o = marking_q;
   assign term_o = '{
     negative: !(params_i.wide ? candidates_q[12] : candidates_q[11]),
     position: {params_i.wide && candidates_q[10], candidates_q[9:0]}
@@ -106,14 +112,14 @@ module rlizard_sampler
 
   card_ram #(.Width(1), .AddrBits(11)) u_taken (
     .clk_i,
-    .write_i(marking || state_q == Clear),
-    .write_addr_i(marking ? term_o.position : clear_addr_q), .write_data_i(marking),
+    .write_i(marking_q || clearing_q),
+    .write_addr_i(marking_q ? term_o.position : clear_addr_q), .write_data_i(marking_q),
     .read_addr_i(term_o.position), .read_data_o(taken)
   );
 
   always_ff @(posedge clk_i) begin
     full_o <= term_addr_o == params_i.sample_weight;
-    if (marking && !taken && !full_o) term_addr_o <= term_addr_o + 1;
-    if (state_q == Clear) term_addr_o <= '0;
+    if (marking_q && !taken && !full_o) term_addr_o <= term_addr_o + 1;
+    if (clearing_q) term_addr_o <= '0;
   end
 endmodule

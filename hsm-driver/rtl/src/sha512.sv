@@ -2,7 +2,7 @@
 //
 // A round takes three cycles, so that no path holds more than one 64-bit addition:
 //
-//   Mix      Sigma1 + Ch, Sigma0 + Maj and h + K; in rounds 0 to 15, waits here for W
+//   Mix      Sigma1 + Ch, Sigma0 + Maj and h + K; in rounds 0 to 15, Await comes first if W is late
 //   Gather   T1 without W, which joins d and T2 instead
 //   Advance  the new a and e
 //
@@ -14,7 +14,8 @@ module sha512
   input  logic  rst_ni,
   // Begins a message, while idle.
   input  logic  start_i,
-  // Its words, each with its first byte highest.
+  // Its words, each with its first byte highest. valid_i may rise a cycle before the other two,
+  // and all hold until ready_o.
   input  logic  valid_i,
   input  logic  last_i,
   input  word_t word_i,
@@ -59,23 +60,42 @@ module sha512
     return rotr(x, first) ^ rotr(x, second) ^ x >> shift;
   endfunction
 
-  typedef enum logic [2:0] {Idle, Mix, Gather, Advance, Chain} state_e;
+  typedef enum logic [2:0] {Idle, Await, Mix, Gather, Advance, Chain} state_e;
   // What the next of a block's 16 words is.
   typedef enum logic [1:0] {Message, Marker, Zeros, Finished} source_e;
 
-  state_e state_q;
+  state_e state_d, state_q;
   source_e source_q;
   logic [6:0] round_q;
   logic [10:0] length_q;  // in words
   logic loading_q;        // rounds 0 to 15
   logic length_fits_q;    // the marker came before word 14 of this block
-  logic length_is_next, mixed;
+  logic length_is_next, mixed, lacks_word;
+  logic shift_q;          // `mixed`, in a register of its own for the schedule's 1,024 bits
 
   assign ready_o = state_q == Mix && loading_q && source_q == Message;
-  assign mixed = state_q == Mix && (valid_i || !ready_o);
+  assign mixed = state_q == Mix;
+  assign lacks_word = source_q == Message && !valid_i;
   assign length_is_next = source_q == Zeros && length_fits_q && round_q[3:0] == 15;
 
+  always_comb begin
+    state_d = state_q;
+    unique case (state_q)
+      Await:   if (valid_i) state_d = Mix;
+      Mix:     state_d = Gather;
+      Gather:  state_d = Advance;
+      Advance: state_d = round_q == 80 ? Chain : round_q < 16 && lacks_word ? Await : Mix;
+      Chain:   if (&round_q[1:0]) state_d = source_q == Finished ? Idle : lacks_word ? Await : Mix;
+      default: state_d = Idle;
+    endcase
+    if (start_i) state_d = Await;
+    if (!rst_ni) state_d = Idle;
+  end
+
   always_ff @(posedge clk_i) begin
+    state_q <= state_d;
+    shift_q <= state_d == Mix;
+
     if (mixed && loading_q) begin
       if (round_q[3:0] == 14) length_fits_q <= source_q == Zeros;
       if (source_q == Message) length_q <= length_q + 1;
@@ -84,38 +104,20 @@ module sha512
       if (length_is_next) source_q <= Finished;
     end
 
-    unique case (state_q)
-      Mix: if (mixed) state_q <= Gather;
-      Gather: begin
-        round_q <= round_q + 1;
-        state_q <= Advance;
-      end
-      Advance: begin
-        loading_q <= round_q < 16;
-        state_q <= round_q == 80 ? Chain : Mix;
-      end
-      Chain: begin
-        round_q <= round_q + 1;
-        if (round_q[1:0] == 3) begin
-          round_q <= '0;
-          loading_q <= 1'b1;
-          done_o <= source_q == Finished;
-          state_q <= source_q == Finished ? Idle : Mix;
-        end
-      end
-      default: state_q <= Idle;
-    endcase
+    if (state_q inside {Gather, Chain}) round_q <= round_q + 1;
+    if (state_q == Advance) loading_q <= round_q < 16;
+    if (state_q == Chain && &round_q[1:0]) begin
+      round_q <= '0;
+      loading_q <= 1'b1;
+      done_o <= source_q == Finished;
+    end
 
     if (start_i) begin
       {round_q, length_q, done_o} <= '0;
       loading_q <= 1'b1;
       source_q <= Message;
-      state_q <= Mix;
     end
-    if (!rst_ni) begin
-      done_o <= 1'b0;
-      state_q <= Idle;
-    end
+    if (!rst_ni) done_o <= 1'b0;
   end
 
   // The message schedule. schedule_q[15] is this round's W once Mix is over.
@@ -130,7 +132,7 @@ module sha512
   end
 
   always_ff @(posedge clk_i) begin
-    if (mixed) begin
+    if (shift_q) begin
       for (int i = 0; i < 15; i++) schedule_q[i] <= schedule_q[i+1];
       schedule_q[15] <= loading_q ? loaded : expanded_q;
     end
