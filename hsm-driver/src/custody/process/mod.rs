@@ -8,8 +8,8 @@
 //!
 //! Confinement is inherited, so the processes are started by a supervisor that has none. It reads
 //! the key files for the key process, and restarts a child that dies or hangs. Each process has one
-//! [`control`] socket to its parent. To reach another, it makes a socket pair and asks the supervisor
-//! to pass one end on; [`frame`]s then go straight between the two.
+//! `control` socket to its parent. To reach another, it makes a socket pair and asks the supervisor
+//! to pass one end on; frames then go straight between the two.
 
 mod child;
 mod control;
