@@ -77,19 +77,45 @@ fn main() -> Outcome<()> {
     let unit = peers[0][1];
     println!("{rounds} rounds; one unit is {unit:.0} ns. A target follows a slash.\n");
     println!("| Peer | `ml-kem-512` | `ml-kem-768` | `ml-kem-1024` |\n|---|--:|--:|--:|");
-    for (name, times) in ["libcrux", "graviola", "aws-lc-rs"].iter().zip(peers) {
+    for (name, times) in PEERS.iter().zip(peers) {
         let cells = times.map(|time| format!("{:.2}", time / unit).replace("NaN", "-"));
         println!("| {name} | {} |", cells.join(" | "));
     }
     table(&rows, ["batch of 64", "alone"], |subject| {
         subject.decapsulation(unit)
     });
-    table(
-        &rows,
-        ["encapsulate", "16 keys / 1 key", "key generation"],
-        |subject| subject.others(unit),
-    );
+    table(&rows, ["encapsulate", "16 keys / 1 key"], |subject| {
+        subject.others(unit)
+    });
+
+    println!("\nIn microseconds:");
+    let titles = ["batch of 64", "alone", "encapsulate", "key generation"];
+    table(&rows, titles, |subject| {
+        [0, 1, 2, 4].map(|i| microseconds(subject.best[i]))
+    });
+    println!("\n| ML-KEM-768 by | µs |\n|---|--:|");
+    for subject in rows
+        .iter()
+        .flatten()
+        .filter(|it| it.algorithm == Algorithm::MlKem768)
+    {
+        for (how, time) in ["in a batch", "alone"].iter().zip(subject.best) {
+            println!(
+                "| kemd, {}, {how} | {} |",
+                subject.backend,
+                microseconds(time)
+            );
+        }
+    }
+    for (name, times) in PEERS.iter().zip(peers) {
+        println!("| {name} | {} |", microseconds(times[1]));
+    }
     Ok(())
+}
+
+fn microseconds(nanoseconds: f64) -> String {
+    let decimals = usize::from(nanoseconds < 100e3);
+    format!("{:.decimals$}", nanoseconds / 1e3)
 }
 
 /// A row for each algorithm, and `N` columns for each back end.
@@ -181,13 +207,12 @@ impl Subject {
         [0, 1].map(|i| against(self.best[i] / unit, targets.map(|targets| targets[i])))
     }
 
-    fn others(&self, unit: f64) -> [String; 3] {
-        let [batch, _, encapsulate, mixed, generate] = self.best;
+    fn others(&self, unit: f64) -> [String; 2] {
+        let [batch, _, encapsulate, mixed, _] = self.best;
         let target = |target| (self.algorithm == Algorithm::MlKem768).then_some(target);
         [
             against(encapsulate / unit, target(0.30)),
             against(mixed / batch, Some(1.1)),
-            format!("{:.0} µs", generate / 1e3),
         ]
     }
 }
@@ -211,6 +236,8 @@ fn time<T>(repeats: u32, work: impl Fn() -> T) -> f64 {
     let spent = clock_gettime(ClockId::ThreadCPUTime) - start;
     (spent.tv_sec as f64 * 1e9 + spent.tv_nsec as f64) / f64::from(repeats)
 }
+
+const PEERS: [&str; 3] = ["libcrux", "graviola", "aws-lc-rs"];
 
 /// In units, for an item of a batch and alone, on AVX2 and on AVX-512. For the research schemes, the
 /// first pair is 3 and 1.5 times the speed of their own variable-time C, or 1.3 and 1 times for
