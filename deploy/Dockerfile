@@ -12,9 +12,9 @@ COPY . .
 RUN --mount=type=cache,id=kemd-registry,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,id=kemd-target,target=/src/target,sharing=locked \
     find . -path ./target -prune -o -type f -exec touch {} + \
- && cargo build --release --locked --package kemd \
+ && cargo build --release --locked --package kemd --package kemd-kms-plugin \
  && mkdir -p /out/bin /out/lib /out/state/kemd \
- && install -s target/release/kemd target/release/kemctl /out/bin \
+ && install -s target/release/kemd target/release/kemctl target/release/kemd-kms-plugin /out/bin \
  && cp "$(cc -print-file-name=libgcc_s.so.1)" /out/lib
 
 FROM ${RUNTIME_BASE}

@@ -52,6 +52,17 @@ const RIGHTS: &[(&str, &[&str])] = &[
     ),
 ];
 
+/// Vault's transit routes, and the right that each needs.
+const TRANSIT: &[(&str, &str, &str)] = &[
+    ("PUT", "encrypt/k", "seal"),
+    ("PUT", "decrypt/k", "open"),
+    ("PUT", "rewrap/k", "rewrap"),
+    ("POST", "datakey/plaintext/k", "seal"),
+    ("POST", "datakey/wrapped/k", "seal"),
+    ("GET", "keys/k", "read"),
+    ("POST", "keys/k/rotate", "rotate"),
+];
+
 pub fn grant(caller: &str, keys: &str, rights: &[&str]) -> String {
     format!("[[grant]]\ncallers = [{caller:?}]\nkeys = [{keys}]\nrights = {rights:?}\n")
 }
@@ -84,6 +95,7 @@ async fn every_rpc_and_route_needs_an_identity_and_its_own_right() {
     // Tokens are accepted, so that a caller with no identity gets past the handshake.
     let kemd = TokenIssuer::new()
         .trusted_by(with_policy(Kemd::new(), &policy.collect::<String>()))
+        .with("transit.enabled", "true")
         .started();
     create(&kemd.client().await, "k", "ml-kem-512").await;
     let mut callers = HashMap::new();
@@ -159,6 +171,20 @@ async fn every_rpc_and_route_needs_an_identity_and_its_own_right() {
         walked += routes.len();
     }
     assert_eq!(walked, ROUTES.len());
+
+    for (method, path, right) in TRANSIT {
+        let path = format!("/v1/transit/{path}");
+        let status = async |http: Http| http.send(method, &path, "").await.unwrap().status;
+        assert_eq!(status(kemd.anonymous()).await, 403, "{path}");
+        assert_eq!(status(caller("stranger".into())).await, 403, "{path}");
+        assert_eq!(
+            status(caller(format!("without-{right}"))).await,
+            403,
+            "{path}"
+        );
+        let allowed = status(caller(format!("only-{right}"))).await;
+        assert!([200, 400].contains(&allowed), "{path} gave {allowed}");
+    }
     assert_eq!(
         kemd.anonymous().get("/v1/openapi.json").await.reason(),
         "UNAUTHENTICATED"

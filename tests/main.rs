@@ -42,4 +42,5 @@ mod start_up;
 mod tls_files;
 mod token_keys;
 mod traces;
+mod transit;
 mod transport_costs;

@@ -23,8 +23,8 @@ OPERATOR_KINDS = [
 
 
 @contextmanager
-def control_plane(folder: Path) -> Iterator[Path]:
-    """Yields its kubeconfig."""
+def api_server(folder: Path, *options: str) -> Iterator[Path]:
+    """Yields its kubeconfig. Its etcd keeps what an earlier one stored in `folder`."""
     token, key, config = secrets.token_hex(), folder / "accounts.key", folder / "kubeconfig"
     run("openssl", "genrsa", "-out", key, "2048")
     (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
@@ -54,14 +54,27 @@ def control_plane(folder: Path) -> Iterator[Path]:
             f"--service-account-signing-key-file={key}",
             f"--token-auth-file={folder}/tokens.csv",
             f"--cert-dir={folder}",
+            *options,
         ),
     ):
-        kubectl: list[Word] = ["kubectl", "--kubeconfig", config, "--cache-dir", folder]
-        wait_for("the API", lambda: attempt(*kubectl, "get", "--raw=/readyz").returncode == 0)
+        ready: list[Word] = [*_kubectl(config), "get", "--raw=/readyz"]
+        wait_for("the API", lambda: attempt(*ready).returncode == 0)
+        yield config
+
+
+@contextmanager
+def control_plane(folder: Path) -> Iterator[Path]:
+    """An API server that knows the operators' kinds."""
+    with api_server(folder) as config:
+        kubectl = _kubectl(config)
         for group, kind in OPERATOR_KINDS:
             run(*kubectl, "create", "-f", "-", stdin=json.dumps(_definition(group, kind)))
         run(*kubectl, "wait", "--for=condition=Established", "crd", "--all", "--timeout=2m")
         yield config
+
+
+def _kubectl(config: Path) -> list[Word]:
+    return ["kubectl", "--kubeconfig", config, "--cache-dir", config.parent]
 
 
 def _definition(group: str, kind: str) -> Object:

@@ -27,6 +27,7 @@ def test_it_decapsulates_unprivileged_on_a_read_only_root(image, tmp_path):
         assert "CapEff:\t0000000000000000" in status
         assert "Read-only file system" in container.execute("touch", "/file").stderr
 
+        assert "KMS v2" in shell("kemd-kms-plugin --help")
         shell("kemctl key create demo")
         sample = json.loads(shell("kemctl --output json encapsulate demo"))
         decapsulate = "kemctl --output json decapsulate demo --version 1"

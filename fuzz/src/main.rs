@@ -24,6 +24,7 @@ static TARGET: LazyLock<fn(&[u8])> =
         Ok("key") => key,
         Ok("policy") => fuzzing::policy,
         Ok("token") => fuzzing::token,
+        Ok("transit") => fuzzing::transit,
         Ok("wrapped-key") => fuzzing::wrapped_key,
         Ok("x509") => fuzzing::x509,
         _ => panic!("set KEM_FUZZ_TARGET to one of the targets in fuzz/run"),

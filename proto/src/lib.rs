@@ -23,6 +23,9 @@
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
 pub mod client;
+#[cfg(feature = "clap")]
+#[doc(hidden)]
+pub mod connection;
 #[doc(hidden)]
 pub mod json;
 mod openapi;

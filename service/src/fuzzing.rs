@@ -10,7 +10,7 @@ use kemd_proto::v1;
 pub use crate::access::fuzzing::{policy, token, x509};
 use crate::backup::BackupReader;
 pub use crate::backup::fuzzing::backup_records;
-use crate::front::{Deframer, inflate, parse_body};
+use crate::front::{Deframer, TransitBody, inflate, parse_body};
 
 /// Whatever JSON is accepted means the same as its clean form.
 pub fn json(bytes: &[u8]) {
@@ -23,6 +23,11 @@ pub fn json(bytes: &[u8]) {
     round_trip::<v1::BatchOpenRequest>(bytes);
     round_trip::<v1::ImportKeyRequest>(bytes);
     round_trip::<v1::UpdateKeyRequest>(bytes);
+}
+
+/// No body of transit's keeps more items than a batch may have.
+pub fn transit(bytes: &[u8]) {
+    assert!(TransitBody::read_all(bytes) <= kemd_proto::MAX_BATCH_ITEMS);
 }
 
 /// A gRPC stream holds the same messages however it is cut. The first byte is the size of a piece.
@@ -174,6 +179,11 @@ mod tests {
         #[test]
         fn json_bodies(bytes in near(br#"{"items": [{"version": 1, "enc": "AA\n-_", "aad": "AA AA", "kdf": "a \" b"}]}"#)) {
             super::json(&bytes);
+        }
+
+        #[test]
+        fn transit_bodies(bytes in near(br#"{"bits": "256", "batch_input": [{"ciphertext": "vault:v1:S0VNRQE=", "context": "AA", "key_version": 1}]}"#)) {
+            super::transit(&bytes);
         }
 
         #[test]

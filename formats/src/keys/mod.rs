@@ -1,6 +1,7 @@
 //! Key files: raw bytes for every algorithm; SubjectPublicKeyInfo, certificates, PKCS#8 and JWK for
-//! ML-KEM (RFC 9935) and X-Wing.
+//! ML-KEM (RFC 9935) and X-Wing; age's recipients and identities for X-Wing.
 
+mod age;
 mod jwk;
 
 use std::fmt;
@@ -31,6 +32,8 @@ pub enum PublicKeyFormat {
     Pem,
     /// A JSON Web Key, as WebCrypto imports it.
     Jwk,
+    /// An `age1pq1…` recipient, for X-Wing alone.
+    Age,
 }
 
 impl PublicKeyFormat {
@@ -41,6 +44,7 @@ impl PublicKeyFormat {
             Self::Der => "der",
             Self::Pem => "pem",
             Self::Jwk => "jwk",
+            Self::Age => "age",
         }
     }
 }
@@ -49,7 +53,7 @@ impl FromStr for PublicKeyFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let all = [Self::Raw, Self::Der, Self::Pem, Self::Jwk];
+        let all = [Self::Raw, Self::Der, Self::Pem, Self::Jwk, Self::Age];
         choose("public key format", name, &all, Self::name)
     }
 }
@@ -89,10 +93,16 @@ pub fn encode_public_key(
         PublicKeyFormat::Der => der()?,
         PublicKeyFormat::Pem => text::encode_pem(PUBLIC_KEY, &der()?).as_bytes().to_vec(),
         PublicKeyFormat::Jwk => Jwk::encode(algorithm, public_key)?,
+        PublicKeyFormat::Age if algorithm == Algorithm::XWing => age::encode_recipient(public_key),
+        PublicKeyFormat::Age => {
+            return Err(key_file(format!(
+                "age needs an x-wing key, and this is {algorithm}"
+            )));
+        }
     })
 }
 
-/// Reads a JWK, SubjectPublicKeyInfo or a certificate as PEM or DER or, if `algorithm` is named, a
+/// Reads a JWK, an age recipient, SubjectPublicKeyInfo or a certificate as PEM or DER or, if `algorithm` is named, a
 /// key in raw bytes, hex or base64. A certificate only carries the key: nothing in it is verified.
 pub fn decode_public_key(
     input: &[u8],
@@ -109,6 +119,7 @@ pub fn decode_public_key(
             (identify(&info.algorithm, algorithm)?, raw.to_vec().into())
         }
         Contents::Jwk(jwk) => (agree(jwk.algorithm()?, algorithm)?, jwk.public_key()?),
+        Contents::Age(key) => (agree(Algorithm::XWing, algorithm)?, key),
         Contents::Raw => {
             let algorithm = algorithm.ok_or_else(|| unnamed("SubjectPublicKeyInfo"))?;
             let len = algorithm.info().public_key_len;
@@ -118,7 +129,7 @@ pub fn decode_public_key(
     Ok(EncapsulationKey::from_bytes(algorithm, backend, &raw)?)
 }
 
-/// Reads a JWK, PKCS#8 as PEM or DER or, if `algorithm` is named, a key in raw bytes, hex or
+/// Reads a JWK, an age identity, PKCS#8 as PEM or DER or, if `algorithm` is named, a key in raw bytes, hex or
 /// base64. An ML-KEM key may be a seed, expanded, or both. Every part must agree with the others.
 pub fn decode_private_key(
     input: &[u8],
@@ -131,6 +142,9 @@ pub fn decode_private_key(
             let algorithm = agree(jwk.algorithm()?, algorithm)?;
             let key = DecapsulationKey::from_bytes(algorithm, backend, &jwk.private_key()?)?;
             paired(key, &jwk.public_key()?)?
+        }
+        Contents::Age(seed) => {
+            DecapsulationKey::from_bytes(agree(Algorithm::XWing, algorithm)?, backend, &seed)?
         }
         Contents::Raw => {
             let algorithm = algorithm.ok_or_else(|| unnamed("PKCS#8"))?;
@@ -215,6 +229,7 @@ enum Contents {
     /// Written as PEM, binary, hex or base64.
     Der(Zeroizing<Vec<u8>>),
     Jwk(Jwk),
+    Age(Zeroizing<Vec<u8>>),
     Raw,
 }
 
@@ -230,6 +245,13 @@ impl Contents {
             let members = text.trim_start().strip_prefix('{');
             if members.is_some_and(|members| members.trim_start().starts_with('"')) {
                 return Jwk::parse(&text).map(Self::Jwk);
+            }
+            let from_age = match label {
+                PUBLIC_KEY => age::decode_recipient(&text),
+                _ => age::decode_identity(&text),
+            };
+            if let Some(key) = from_age {
+                return key.map(Self::Age);
             }
         }
         let mut bytes = text::decode_binary(input, &[]).or(Err(key_file(

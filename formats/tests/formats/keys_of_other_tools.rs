@@ -1,4 +1,4 @@
-//! The files that `tests/fixtures/keys/make` has OpenSSL, Java and WebCrypto write.
+//! The files that `tests/fixtures/keys/make` has OpenSSL, Java, WebCrypto and age write.
 
 use std::fs;
 use std::path::Path;
@@ -43,7 +43,46 @@ fn private_keys_and_certificates_give_the_tools_own_public_key() {
         let expected = public(&fixture(Path::new(&name).with_extension("pub"))).unwrap();
         assert_eq!(found.as_deref(), Ok(expected.as_bytes()), "{name}");
     }
-    assert_eq!((keys, certificates), (15, 3));
+    assert_eq!((keys, certificates), (16, 3));
+}
+
+#[test]
+fn an_age_recipient_is_written_as_age_writes_it() {
+    let key = private(&fixture("age.key")).unwrap();
+    let ours = keys::encode_public_key(key.algorithm(), key.public_key(), PublicKeyFormat::Age);
+    assert_eq!(ours.unwrap(), fixture("age.pub"));
+}
+
+#[test]
+fn an_age_identity_is_read_as_people_save_it_and_refused_if_mistyped() {
+    let file = String::from_utf8(fixture("age.key")).unwrap();
+    let (expected, line) = (
+        private(file.as_bytes()).unwrap(),
+        file.lines().last().unwrap(),
+    );
+    for saved in [
+        format!("\u{feff}{}", file.replace('\n', " \r\n")),
+        file.to_lowercase(),
+        line.into(),
+    ] {
+        assert_eq!(
+            private(saved.as_bytes()).unwrap().public_key(),
+            expected.public_key()
+        );
+    }
+    let refusal = |text: &str| private(text.as_bytes()).unwrap_err().to_string();
+    for at in "AGE-SECRET-KEY-PQ-1".len()..line.len() {
+        for typo in ["Q", "P", "B", ""]
+            .into_iter()
+            .filter(|&typo| typo != &line[at..=at])
+        {
+            let typed = [&line[..at], typo, &line[at + 1..]].concat();
+            assert!(refusal(&typed).contains("mistyped"), "{typed}");
+        }
+    }
+    assert!(refusal(&format!("{file}{file}")).contains("more than one"));
+    assert!(refusal(&line.replace("-PQ", "")).contains("age-keygen -pq"));
+    assert!(private(&fixture("age.pub")).is_err() && public(file.as_bytes()).is_err());
 }
 
 #[test]

@@ -139,6 +139,7 @@ impl Builder {
                 max_attempts: self.max_attempts,
             }),
             timeout: self.timeout,
+            request_id: None,
         })
     }
 }

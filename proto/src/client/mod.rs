@@ -18,10 +18,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::stream::{self, Stream};
 pub use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret};
-pub use kemd_formats::hpke::{Aead, Kdf};
+pub use kemd_formats::hpke::{Aead, Kdf, Sealed};
 pub use kemd_formats::session::{Offer, SessionKeys};
 pub use kemd_formats::{Envelope, Error as FormatError, Fingerprint, KeyName};
 pub use tonic::Code;
+use tonic::metadata::AsciiMetadataValue;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Request, Status};
@@ -51,6 +52,7 @@ pub type RawClient = KemServiceClient<InterceptedService<Channel, Bearer>>;
 pub struct Client {
     shared: Arc<Shared>,
     timeout: Duration,
+    request_id: Option<AsciiMetadataValue>,
 }
 
 #[derive(Debug)]
@@ -71,8 +73,19 @@ impl Client {
     #[must_use]
     pub fn with_timeout(&self, timeout: Duration) -> Self {
         Self {
-            shared: Arc::clone(&self.shared),
             timeout,
+            ..self.clone()
+        }
+    }
+
+    /// A clone whose [calls](Self::call) have this id in the audit log. The service makes up its own
+    /// unless the id is 1 to 128 visible ASCII characters.
+    #[must_use]
+    pub fn with_request_id(&self, id: &str) -> Self {
+        let request_id = id.parse().ok().filter(|_| id.len() <= 128);
+        Self {
+            request_id,
+            ..self.clone()
         }
     }
 
@@ -83,6 +96,9 @@ impl Client {
         let send = |mut raw, time_left| {
             let mut request = Request::new(request.clone());
             request.set_timeout(time_left);
+            if let Some(id) = &self.request_id {
+                request.metadata_mut().insert("x-request-id", id.clone());
+            }
             async move { Ok(C::send(&mut raw, request).await?.into_inner()) }
         };
         let reply = self.retry(effect, send).await;

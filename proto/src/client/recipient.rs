@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kemd_core::{Backend, EncapsulationKey, SharedSecret, SystemRandom};
-use kemd_formats::hpke::{Aead, Kdf};
+use kemd_formats::hpke::{self, Aead, Kdf, Sealed};
 use kemd_formats::session::{Offer, SessionKeys};
 use kemd_formats::{Envelope, Fingerprint, KeyName, keys, text};
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -76,6 +76,19 @@ impl Recipient {
             aad,
             plaintext,
         )?)
+    }
+
+    /// Makes a bare HPKE message, for a format that names the key and its version by itself.
+    pub fn seal_hpke(
+        &self,
+        kdf: Kdf,
+        aead: Aead,
+        info: &[u8],
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Sealed, Error> {
+        self.refuse_purpose("decapsulate")?;
+        Ok(hpke::seal(&self.key, kdf, aead, info, aad, plaintext)?)
     }
 
     /// Makes the keys of a session, and the offer that lets the key's holder derive them too.

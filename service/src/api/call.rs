@@ -227,6 +227,19 @@ impl Call {
         self.note(|notes| tally::count(items, &mut notes.tallies));
     }
 
+    /// Charges for and records the items that a protocol refused by itself.
+    pub(crate) fn refuse_items(&self, reasons: &[Reason]) -> Result<()> {
+        let mut subject = Subject::default();
+        self.note(|notes| subject = notes.subject.clone());
+        self.tally(reasons.iter().map(|&reason| Fared {
+            subject: &subject,
+            outcome: Err(reason),
+            len: 0,
+        }));
+        self.owe(reasons.len() as u64);
+        self.hold(reasons.len() * ITEM_OVERHEAD)
+    }
+
     /// Adds a line for a key that the call touched, but whose items these were not.
     pub(super) fn mention(&self, subject: Subject) {
         let (outcome, items) = (Ok(()), 0);
@@ -311,5 +324,7 @@ pub(super) fn require_version(version: u32) -> Result<()> {
 
 /// The memory of a call's bookkeeping and of a small reply.
 const CALL_OVERHEAD: usize = 8 << 10;
+/// The memory of one item's bookkeeping and reply.
+pub(super) const ITEM_OVERHEAD: usize = 512;
 /// What a call that uses no key, or is refused before its items, counts as in a rate limit.
 const CONTROL_WORK: u64 = 10;

@@ -8,7 +8,7 @@ use kemd_proto::{MAX_BATCH_ITEMS, v1};
 use zeroize::Zeroizing;
 
 use super::app::App;
-use super::call::Call;
+use super::call::{Call, ITEM_OVERHEAD};
 use super::recover::{Recovered, Wanted};
 use crate::model::error::{Reason, Result};
 use crate::model::record::Purpose;
@@ -133,6 +133,3 @@ pub(super) fn refuse_whole<'a, T: 'a>(
         Ok(())
     }
 }
-
-/// The memory of one item's bookkeeping and reply.
-pub(super) const ITEM_OVERHEAD: usize = 512;

@@ -1,4 +1,4 @@
-//! Every call, written once for both protocols: admission, and thin handlers between the messages
+//! Every call, written once for all protocols: admission, and thin handlers between the messages
 //! and the keys.
 //!
 //! Every key that a caller names passes [`Call::authorize`] before it is looked up.

@@ -107,6 +107,10 @@ pub(super) fn describe_public_key(
     settings: &Settings,
 ) -> Result<v1::PublicKey> {
     let format = fields::optional(format)?.unwrap_or(PublicKeyFormat::Raw);
+    if format == PublicKeyFormat::Age {
+        // age cannot know that nothing would ever open its files.
+        version.key.require_purpose(Purpose::Envelope)?;
+    }
     let (record, raw) = (&version.record, version.half.as_bytes());
     let public_key = encode_public_key(record.algorithm, raw, format)
         .map_err(|error| Reason::InvalidArgument.because(error))?;

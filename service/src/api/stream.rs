@@ -14,8 +14,7 @@ use kemd_proto::v1::{StreamDecapsulateRequest as Request, StreamDecapsulateRespo
 use tokio_util::task::AbortOnDropHandle;
 
 use super::app::App;
-use super::call::{Arrival, Call, parse_key_name};
-use super::decapsulate::ITEM_OVERHEAD;
+use super::call::{Arrival, Call, ITEM_OVERHEAD, parse_key_name};
 use super::recover::Wanted;
 use crate::model::error::{Reason, Result};
 

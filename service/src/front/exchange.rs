@@ -103,4 +103,4 @@ fn allowance(call: &Call, key: Option<&str>) -> impl FnMut(usize, usize) -> Resu
 
 /// Up to here a body is read first, so that a denial's record can name the key and the version.
 const SMALL_BODY: usize = 64 << 10;
-const WASTED_BYTES_PER_UNIT: usize = 1024;
+pub(super) const WASTED_BYTES_PER_UNIT: usize = 1024;

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use hyper::body::Incoming;
 
@@ -15,6 +14,7 @@ use super::json::Json;
 use super::peer::{Busy, Peer};
 use super::protocol::Protocol;
 use super::reply::{Outgoing, Reply};
+use super::transit::Transit;
 use crate::api::{Arrival, Call, Kind};
 use crate::model::error::Result;
 use crate::telemetry::TraceParent;
@@ -31,6 +31,8 @@ pub(super) async fn handle(busy: Busy, request: Request<Incoming>) -> Response<O
         (None, Box::pin(reply).await)
     } else if let Some(grpc) = Grpc::of(&request) {
         serve(peer, grpc, &id, request).await
+    } else if let Some(transit) = Transit::of(&request, &peer.shared.app.settings) {
+        Box::pin(serve(peer, transit, &id, request)).await
     } else {
         Box::pin(serve(peer, Json::of(&request), &id, request)).await
     };
@@ -53,7 +55,7 @@ fn serve<P: Protocol>(
         request_id: id.clone(),
         trace_parent: TraceParent::from_headers(headers),
         session: peer.session.clone(),
-        authorization: headers.get(AUTHORIZATION).cloned(),
+        authorization: protocol.authorization(headers),
         started,
         deadline: started + grpc_timeout(headers).map_or(longest, |timeout| timeout.min(longest)),
     });

@@ -1,8 +1,8 @@
-//! The network: TLS connections, the two protocols on them, the plain port for probes, and the
+//! The network: TLS connections, the protocols on them, the plain port for probes, and the
 //! port for published keys.
 //!
 //! A request goes from `server` through `connection` to `handler`, which takes it through admission
-//! and hands it to a `protocol`: `grpc` or `json`.
+//! and hands it to a `protocol`: `grpc`, `json` or `transit`.
 
 mod body;
 mod capacity;
@@ -19,7 +19,8 @@ mod protocol;
 mod public;
 mod reply;
 mod server;
+mod transit;
 
 pub(crate) use self::server::Server;
 #[cfg(any(test, feature = "fuzzing"))]
-pub(crate) use self::{grpc::Deframer, gzip::inflate, json::parse_body};
+pub(crate) use self::{grpc::Deframer, gzip::inflate, json::parse_body, transit::TransitBody};

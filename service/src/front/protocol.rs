@@ -1,6 +1,8 @@
 //! What a protocol must supply in order to be served.
 
 use futures_util::future::BoxFuture;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderValue};
 
 use super::exchange::Exchange;
 use super::reply::Reply;
@@ -14,6 +16,11 @@ pub(super) trait Protocol: Send + Sync {
 
     /// What the request is admitted as.
     fn operation(&self) -> Operation;
+
+    /// The caller's token, as an `Authorization` header has it.
+    fn authorization(&self, headers: &HeaderMap) -> Option<HeaderValue> {
+        headers.get(AUTHORIZATION).cloned()
+    }
 
     /// Whether the caller may be waiting for a reply before it ends its request.
     fn may_stream(&self) -> bool;

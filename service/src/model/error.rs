@@ -58,6 +58,16 @@ impl From<Error> for v1::Error {
     }
 }
 
+/// An item of a batch that was answered here.
+impl From<v1::Error> for Error {
+    fn from(error: v1::Error) -> Self {
+        let reason = Reason::ALL
+            .iter()
+            .find(|reason| reason.name() == error.reason);
+        reason.unwrap_or(&Reason::Internal).because(error.message)
+    }
+}
+
 impl From<driver::Error> for Error {
     fn from(error: driver::Error) -> Self {
         use driver::Error as Cause;

@@ -11,11 +11,11 @@ use futures_util::TryStreamExt;
 use kemd::offline::{self, BackupSummary, Installation};
 use kemd_hsm_driver::card::Domain;
 use kemd_proto::Client;
+use kemd_proto::connection::Connection;
 use pbjson_types::Timestamp;
 use serde_json::json;
 
 use crate::card::read_domains;
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Output};

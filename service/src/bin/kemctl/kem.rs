@@ -8,10 +8,10 @@ use clap::Args;
 use kemd_core::{Algorithm, SystemRandom};
 use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Ciphertext;
+use kemd_proto::connection::Connection;
 use kemd_proto::{json, v1};
 use serde::Serialize;
 
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Output};

@@ -35,7 +35,7 @@ pub(crate) enum Command {
     Import {
         #[command(flatten)]
         key: NewVersion,
-        /// A JWK, PKCS#8 as PEM or DER or, with --algorithm, raw bytes, hex or base64
+        /// A JWK, an age identity, PKCS#8 as PEM or DER or, with --algorithm, raw bytes, hex or base64
         #[arg(long = "in", short, value_name = "FILE", default_value = "-")]
         input: PathBuf,
         /// Add a version to an existing key; `key promote` then makes it primary

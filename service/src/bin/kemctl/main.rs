@@ -6,7 +6,6 @@ mod backup;
 mod bench;
 #[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod card;
-mod connection;
 mod console;
 mod credentials;
 mod data_key;
@@ -31,8 +30,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use kemd_proto::connection::Connection;
 
-use connection::Connection;
 use console::Console;
 
 /// Manage and use the keys of a kemd service.

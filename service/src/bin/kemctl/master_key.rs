@@ -7,10 +7,10 @@ use clap::Subcommand;
 use futures_util::TryStreamExt;
 use kemd::offline::Installation;
 use kemd_hsm_driver::MasterKeyId;
+use kemd_proto::connection::Connection;
 use kemd_proto::{Client, v1};
 use serde_json::json;
 
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::table::{Table, yes_or_no};

@@ -9,11 +9,11 @@ use kemd_core::{Algorithm, Backend, EncapsulationKey};
 use kemd_formats::keys::{self, PublicKeyFormat};
 use kemd_formats::{Fingerprint, KeyName, text};
 use kemd_proto::client::Recipient;
+use kemd_proto::connection::Connection;
 use kemd_proto::{Client, v1};
 use serde::de::IgnoredAny;
 use zeroize::Zeroizing;
 
-use crate::connection::Connection;
 use crate::console::{Console, to_json};
 use crate::exit::Exit;
 use crate::files::{self, Access, Output};
@@ -25,7 +25,7 @@ pub(crate) struct Export {
     /// An enabled version [default: the primary one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     version: Option<u32>,
-    /// Write the key alone, as raw, der, pem or jwk, not JSON with its name and version
+    /// Write the key alone, as raw, der, pem, jwk or age, not JSON with its name and version
     #[arg(long)]
     format: Option<PublicKeyFormat>,
     /// Where to write it
@@ -46,7 +46,7 @@ impl Export {
             None => {
                 Output::create(&self.out, Access::Usual)?.finish_with(to_json(&reply)?.as_bytes())
             }
-            Some(format @ (PublicKeyFormat::Pem | PublicKeyFormat::Jwk)) => {
+            Some(format @ (PublicKeyFormat::Pem | PublicKeyFormat::Jwk | PublicKeyFormat::Age)) => {
                 // Written afresh, so that only base64 reaches the terminal.
                 let key = keys::decode_public_key(&reply.public_key, None, Backend::detect())?;
                 let text = keys::encode_public_key(key.algorithm(), key.as_bytes(), format)?;

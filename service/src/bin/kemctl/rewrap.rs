@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use clap::Args;
 use kemd_formats::{Envelope, KeyName, sealed_file};
+use kemd_proto::connection::Connection;
 use kemd_proto::{Client, MAX_BATCH_ITEMS, client, v1};
 
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{Access, Output};

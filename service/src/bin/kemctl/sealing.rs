@@ -9,10 +9,10 @@ use clap::Args;
 use kemd_formats::hpke::{Aead, Kdf};
 use kemd_formats::sealed_file::{self, DataKey};
 use kemd_formats::{Envelope, text};
+use kemd_proto::connection::Connection;
 use kemd_proto::{MAX_BATCH_ITEMS, v1};
 use zeroize::Zeroizing;
 
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Input, Output};

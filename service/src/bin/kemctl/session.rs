@@ -7,9 +7,9 @@ use base64::prelude::*;
 use clap::{Args, Subcommand};
 use kemd_formats::session::{Offer, SessionKeys};
 use kemd_formats::{KeyName, text};
+use kemd_proto::connection::Connection;
 use serde_json::json;
 
-use crate::connection::Connection;
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Output};

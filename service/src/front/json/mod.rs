@@ -13,8 +13,10 @@ use kemd_proto::v1;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) use self::parse::parse_body;
 use self::parse::{Fields, fill_from_path};
-pub(super) use self::replies::message;
+pub(super) use self::parse::{body_text, malformed};
+pub(super) use self::replies::{message, refusal_with, serialized};
 use self::router::Target;
+pub(super) use self::router::has_route;
 use super::body::Prefix;
 use super::exchange::Exchange;
 use super::gzip::Coding;

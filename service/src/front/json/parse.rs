@@ -1,5 +1,6 @@
 //! Request messages from JSON bodies, queries and paths, as people write them.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -28,18 +29,23 @@ impl Fields<'_> {
 }
 
 pub(crate) fn parse_body<M: Message>(body: &[u8]) -> Result<M> {
-    let (encoding, mark_len) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
-    let text = (encoding.decode_without_bom_handling_and_without_replacement(&body[mark_len..]))
-        .ok_or_else(|| malformed("JSON body", format_args!("it is not {}", encoding.name())))?;
-    let text = match text.trim_ascii() {
-        "" => "{}",
-        text => text,
-    };
-    json::read_request(text).or_else(|error| {
+    json::read_request(&body_text(body)?).or_else(|error| {
         if let json::Error::TooManyItems(items) = error {
             refuse_large_batch(items)?;
         }
         Err(malformed("JSON body", error))
+    })
+}
+
+/// No body at all stands for an empty object.
+pub(in crate::front) fn body_text(body: &[u8]) -> Result<Cow<'_, str>> {
+    let (encoding, mark_len) = Encoding::for_bom(body).unwrap_or((UTF_8, 0));
+    let text = (encoding.decode_without_bom_handling_and_without_replacement(&body[mark_len..]))
+        .ok_or_else(|| malformed("JSON body", format_args!("it is not {}", encoding.name())))?;
+    Ok(match text {
+        _ if text.trim_ascii().is_empty() => "{}".into(),
+        Cow::Borrowed(text) => text.trim_ascii().into(),
+        Cow::Owned(text) => text.trim_ascii().to_owned().into(),
     })
 }
 
@@ -70,6 +76,6 @@ pub(super) fn fill_from_path<T: Default + PartialEq + FromStr>(
     Ok(())
 }
 
-fn malformed(what: &str, cause: impl std::fmt::Display) -> Error {
+pub(in crate::front) fn malformed(what: &str, cause: impl std::fmt::Display) -> Error {
     Reason::MalformedRequest.because(format!("the {what} is wrong: {cause}"))
 }

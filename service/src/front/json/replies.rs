@@ -20,19 +20,23 @@ pub(super) fn refusal(error: Error) -> Reply {
         error: v1::Error,
     }
 
-    let (reason, retry_delay) = (error.reason, error.retry_delay());
-    let mut reply = serialized(
+    refusal_with(
+        &error,
         &Refusal {
-            error: error.into(),
+            error: error.clone().into(),
         },
-        0,
-    );
-    *reply.status_mut() = reason.http_status();
+    )
+}
+
+/// The status and headers of `error`, around any body.
+pub(in crate::front) fn refusal_with(error: &Error, body: &impl Serialize) -> Reply {
+    let mut reply = serialized(body, 0);
+    *reply.status_mut() = error.reason.http_status();
     let headers = reply.headers_mut();
-    if let Some(delay) = retry_delay {
+    if let Some(delay) = error.retry_delay() {
         headers.insert(RETRY_AFTER, (delay.as_secs_f64().ceil() as u64).into());
     }
-    if reason == Reason::Unauthenticated {
+    if error.reason == Reason::Unauthenticated {
         headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     reply
@@ -42,7 +46,7 @@ pub(super) fn json(text: impl Into<Bytes>) -> Reply {
     reply::typed("application/json", Content::Whole(text.into()))
 }
 
-fn serialized(value: &impl Serialize, protobuf_len: usize) -> Reply {
+pub(in crate::front) fn serialized(value: &impl Serialize, protobuf_len: usize) -> Reply {
     // Enough for most replies, so that they leave no copies of their secrets behind by growing.
     let mut text = Vec::with_capacity(256 + 2 * protobuf_len);
     serde_json::to_writer(&mut text, value)

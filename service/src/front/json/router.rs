@@ -41,6 +41,10 @@ pub(super) fn find(method: &Method, path: &str) -> Result<Target> {
     })
 }
 
+pub(in crate::front) fn has_route(path: &str) -> bool {
+    lookup(path).is_some()
+}
+
 /// The `Allow` header of a path.
 pub(super) fn allowed(path: &str) -> Option<HeaderValue> {
     names(lookup(path)?.value, ", ").try_into().ok()

@@ -53,6 +53,7 @@ tables! {
         jwt: Jwt,
         policy: Policy,
         public: Public,
+        transit: Transit,
         audit: Audit,
         limits: Limits,
         timeouts: Timeouts,
@@ -107,6 +108,9 @@ tables! {
         keys: Vec<KeyPattern>,
         origins: Vec<Origin>,
         requests_per_second: NonZero<u32> = NonZero::new(100).expect("it is not zero"),
+    }
+    Transit {
+        enabled: bool = false,
     }
     Audit {
         #[serde(deserialize_with = "words::deserialize")]

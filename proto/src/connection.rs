@@ -1,15 +1,15 @@
-//! Where the service is, and how to authenticate to it.
+//! The flags and variables by which kemctl and the plugins find the service.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use clap::Args;
-use kemd_proto::Client;
+
+use crate::client::{Client, Error};
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
-pub(crate) struct Connection {
+pub struct Connection {
     /// The service; separate replicas with commas
     #[arg(long, global = true, env = "KEMCTL_SERVER", value_name = "URL")]
     #[arg(default_value = "https://localhost:8443")]
@@ -18,11 +18,11 @@ pub(crate) struct Connection {
     /// The folder with ca.pem, cert.pem and key.pem, or a mounted Kubernetes TLS Secret
     #[arg(long, global = true, env = "KEMCTL_CREDENTIALS", value_name = "DIR")]
     #[arg(default_value = "./kemd-data/admin")]
-    credentials: PathBuf,
+    pub credentials: PathBuf,
 
     /// Send the JWT in this file in place of cert.pem
     #[arg(long, global = true, env = "KEMCTL_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
 
     /// How long one call may take, retries included
     #[arg(long, global = true, env = "KEMCTL_TIMEOUT", value_name = "DURATION")]
@@ -31,7 +31,7 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(crate) fn client(&self) -> Result<Client> {
+    pub fn client(&self) -> Result<Client, Error> {
         let mut urls = self.server.split(',');
         let builder = Client::builder(urls.next().unwrap_or_default())
             .credentials_dir(&self.credentials)
@@ -40,6 +40,8 @@ impl Connection {
         if let Some(path) = &self.token_file {
             builder = builder.token_file(path);
         }
-        (builder.connect_lazy()).context("check --server and --credentials")
+        builder.connect_lazy().map_err(|error| {
+            Error::Configuration(format!("check --server and --credentials: {error}"))
+        })
     }
 }
