@@ -156,8 +156,17 @@ fn record(subject: &Subject) -> Outcome<Vec<Recording>> {
 fn single_step(work: &mut dyn FnMut()) {
     // The first call finds the processor's features and fills the pools of buffers.
     work();
+    // The arithmetic flags are cleared, or those of the first call would hide that the second sets
+    // the same ones.
     // SAFETY: this sets the trap flag, whose signal has a handler, and leaves the stack as it was.
-    unsafe { asm!("pushfq", "or qword ptr [rsp], 0x100", "popfq") };
+    unsafe {
+        asm!(
+            "pushfq",
+            "and qword ptr [rsp], -0x8d6",
+            "or qword ptr [rsp], 0x100",
+            "popfq"
+        )
+    };
     work();
     // SAFETY: this clears it again.
     unsafe { asm!("pushfq", "and qword ptr [rsp], -0x101", "popfq") };
