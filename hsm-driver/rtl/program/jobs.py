@@ -64,6 +64,8 @@ def draw_seed(asm: Assembler) -> None:
         asm.move(at.SAMPLES, SPONGE)
     asm.move(at.JOB.part(4, 4), SPONGE)
     asm.move(at.GATHERS, SPONGE)
+    # Or, if the noise repeats after a reset, a host could draw the seed again in its own domain.
+    asm.move(at.DOMAIN_KEY, SPONGE)
     end_kmac(asm, at.SEED)
     asm.control("Return")
 

@@ -108,21 +108,27 @@ fn stuck_or_biased_entropy_stops_new_keys_and_nothing_else() {
 /// From reset, the same transfers meet the same samples, so each input can be changed alone.
 #[test]
 #[ignore = "needs the simulated card"]
-fn a_new_key_depends_on_the_card_its_samples_the_host_and_a_counter() {
-    let domain = Domain::generate().unwrap();
-    let two_keys = |secret, samples, from_host| {
+fn a_new_key_depends_on_the_card_its_samples_the_host_the_domain_and_a_counter() {
+    let domains = [(); 2].map(|()| Domain::generate().unwrap());
+    let two_keys = |(secret, samples, from_host, domain): (_, _, _, usize)| {
         let mut host = Host::on_board(secret, Some(&[samples]));
-        let ticket = ticket(&mut host, &domain);
+        let ticket = ticket(&mut host, &domains[domain]);
         enrol(&mut host, &ticket).unwrap();
         let input = [[0; 32], [from_host; 32]].concat();
         [(); 2]
             .map(|()| host.command(OPCODE_GENERATE, 0, SMALL_SET, &input).unwrap()[..32].to_vec())
     };
-    let reference = two_keys(1, 0x35, 0);
-    assert_eq!(two_keys(1, 0x35, 0), reference);
-    let others = [(2, 0x35, 0), (1, 0x17, 0), (1, 0x35, 1)].map(|(a, b, c)| two_keys(a, b, c));
+    let reference = two_keys((1, 0x35, 0, 0));
+    assert_eq!(two_keys((1, 0x35, 0, 0)), reference);
+    let others = [
+        (2, 0x35, 0, 0),
+        (1, 0x17, 0, 0),
+        (1, 0x35, 1, 0),
+        (1, 0x35, 0, 1),
+    ]
+    .map(two_keys);
     let all = BTreeSet::from_iter(others.as_flattened().iter().chain(&reference));
-    assert_eq!(all.len(), 8);
+    assert_eq!(all.len(), 10);
 }
 
 #[test]
