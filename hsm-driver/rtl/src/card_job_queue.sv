@@ -70,7 +70,7 @@ module card_job_queue
   logic [$clog2(Slots)-1:0] slot;
   logic [11:0] write_addr_q, halves_left_q;
   logic [10:0] words_q;
-  logic open_q, opening_q, write_q, command_q;
+  logic open_q, opening_q, write_q, command_q, sweeping_q;
   word_t word_q;
 
   assign job = data_i;
@@ -117,20 +117,23 @@ module card_job_queue
 
   // The host's side. While no job is open, the entry at filling_q is free to write.
   always_ff @(posedge clk_i) begin
-    write_q <= 1'b0;
+    // SEC_CM: KEY_WIPE. A load brings a seed, so an empty queue writes zeros round and round.
+    sweeping_q <= empty && !open_i && !opening_q;
+    write_q <= sweeping_q && !open_i;
     if (write_q) write_addr_q <= write_addr_q + 1;
     unfinished_o <= open_q || running_q != filling_q;
 
     if (open_i && !open_q) begin
       jobs_q[filling_q] <= '{
         slot: slot_t'(slot), set: set_e'(job.set), opcode: opcode_e'(job.opcode),
-        first_word: write_addr_q
+        first_word: '0
       };
       tags_q[filling_q] <= job.tag;
     end
     if (opening_q) begin
       {open_q, command_q} <= {1'b1, is_command_q};
       halves_left_q <= {words_q, 1'b0};
+      jobs_q[filling_q].first_word <= write_addr_q;
     end
     claim_o <= opening_q && is_command_q && rst_ni;
     claim_all_o <= opening_q && job.opcode == 4'(OpcodeEnrol);
@@ -144,6 +147,7 @@ module card_job_queue
         filling_q <= filling_q + 1;
       end
     end
+    if (sweeping_q) word_q <= '0;
     if (drop_i && done_o) {oldest_q, command_q} <= {oldest_q + 2'd1, 1'b0};
 
     if (!rst_ni) {open_q, command_q, filling_q, oldest_q, write_addr_q} <= '0;
@@ -211,6 +215,8 @@ module card_job_queue
 `ifndef SYNTHESIS
   ACommandIsAlone: assert property (@(posedge clk_i) disable iff (!rst_ni)
     command_q |-> 2'(filling_q - oldest_q) + 2'(open_q) == 1);
+  TheSweepSparesEveryJob: assert property (@(posedge clk_i) disable iff (!rst_ni)
+    sweeping_q |-> empty);
   TheEngineEndsOnlyAJob: assert property (@(posedge clk_i) disable iff (!rst_ni)
     engine_done_i |-> engine_busy_o);
 `endif

@@ -84,7 +84,7 @@ module kemd_card_tb;
 
   // All that the program uses of each memory. It keeps a domain key in the first scratch words.
   function automatic bit engine_holds_something();
-    for (int i = 0; i < 256; i++) if (`ML_KEM.g_scratch[0].u_copy.memory[i] != 0) return 1;
+    for (int i = 0; i < 277; i++) if (`ML_KEM.g_scratch[0].u_copy.memory[i] != 0) return 1;
     for (int i = 0; i < 240; i++) if (`ML_KEM.u_encoded.memory[i] != 0) return 1;
     for (int i = 0; i < 160; i++) begin
       if (`ML_KEM.u_polys.g_bank[0].u_rows.memory[i] != 0) return 1;
@@ -92,6 +92,13 @@ module kemd_card_tb;
     end
     return 0;
   endfunction
+
+  task automatic expect_the_queue_to_clear();
+    repeat (4100) @(negedge clk_i);
+    foreach (u_dut.u_jobs.u_ciphertexts.memory[i]) begin
+      if (u_dut.u_jobs.u_ciphertexts.memory[i] != 0) $fatal(1, "a job's word %0d is left", i);
+    end
+  endtask
 
   task automatic generation_case(int k);
     take(8);
@@ -107,6 +114,7 @@ module kemd_card_tb;
       end
     end
     if (engine_holds_something()) $fatal(1, "a load left something outside its slot");
+    expect_the_queue_to_clear();
   endtask
 
   task automatic decapsulation_case(int k);
@@ -152,6 +160,7 @@ module kemd_card_tb;
       $fatal(1, "upset %0d: the status is %h", target, status);
     end
     if (slots_hold_something() || engine_holds_something()) $fatal(1, "upset %0d: a key", target);
+    expect_the_queue_to_clear();
     set(RegSession, 1);
     get(RegSession);
     if (rdata_o != 0) $fatal(1, "upset %0d: the card took a write", target);
