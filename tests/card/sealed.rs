@@ -60,7 +60,13 @@ async fn what_openssl_encapsulated_opens_on_a_second_card_and_after_a_restore() 
     serves_on_its_card(&restored).await;
 
     // Offline, the domain key vouches for the keys, and frees them if every card is lost.
-    office.ctl(&format!("backup verify {backup} --domain domain"));
+    let vouched = office.ctl(&format!("backup verify {backup} --domain domain"))["sealed"].take();
+    assert_eq!(vouched.as_array().unwrap().len(), names.len());
+    let served = restored.ctl(&format!(
+        "key public {}",
+        vouched[0]["name"].as_str().unwrap()
+    ));
+    assert_eq!(vouched[0]["fingerprint"], served["fingerprint"]);
     office.ctl("card domain --out other");
     let doubt = refusal(&office, &format!("backup verify {backup} --domain other"));
     assert!(doubt.contains("sealed in another domain"), "{doubt}");
@@ -71,6 +77,13 @@ async fn what_openssl_encapsulated_opens_on_a_second_card_and_after_a_restore() 
     ));
     cardless.start();
     serves(&cardless);
+    cardless.ctl("backup recovery-key --out recovery.pem");
+    cardless.ctl("backup create --out backup");
+    let line = format!(
+        "backup verify backup --recovery-key recovery.pem --domain {}",
+        path("domain")
+    );
+    assert!(refusal(&cardless, &line).contains("no sealed key"));
 }
 
 #[tokio::test]

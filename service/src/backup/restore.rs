@@ -30,6 +30,8 @@ pub struct BackupSummary {
     pub versions: u64,
     /// What it could not hold.
     pub warnings: Vec<String>,
+    /// The name, version and fingerprint of each sealed key that a domain key opened.
+    pub unsealed: Vec<(String, u32, String)>,
 }
 
 /// Moves everything in a backup to the active key of `target` and, given a `loader`, stores it.
@@ -56,6 +58,7 @@ pub(crate) async fn read_backup(
         keys: 0,
         versions: 0,
         warnings: Vec::new(),
+        unsealed: Vec::new(),
     };
     while let Some(item) = reader.next().with_context(|| in_file(backup))? {
         match (item, &mut loader) {
@@ -82,6 +85,10 @@ pub(crate) async fn read_backup(
                     let opened = Domain::unseal(domains, &reader.keyring, sealed);
                     let opened = opened.map_err(|error| version.explain(error))?;
                     version.key_pair = Some(Arc::new(opened));
+                    let record = &version.record;
+                    let (name, fingerprint) =
+                        (record.name.to_string(), record.fingerprint.to_string());
+                    summary.unsealed.push((name, record.version, fingerprint));
                 }
                 let row = Stored(&reader.keyring).seal(&version, &master_key)?;
                 if let Some(loader) = loader {

@@ -228,3 +228,22 @@ struct Framed<'a, R> {
 fn kind_of(format: &str) -> Option<&str> {
     format.split('/').next()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first release would call a sealed key's blob damaged, and leave it out of backups. It
+    /// never gets that far, because it does not know the placement.
+    #[test]
+    fn a_sealed_key_is_marked_by_a_placement_and_an_unknown_one_is_too_new() {
+        let mut key = KeyRecord::blank("k".parse().unwrap(), &Identity::stranger(), Time(0));
+        key.placement = Placement::Sealed;
+        let stored = String::from_utf8(key.encode()).unwrap();
+        assert!(KeyRecord::decode(stored.as_bytes()).is_ok_and(|read| read == key));
+        let later = stored.replace(r#""placement":"sealed""#, r#""placement":"later""#);
+        assert!(
+            KeyRecord::decode(later.as_bytes()).is_err_and(|it| it.reason == Reason::RecordTooNew)
+        );
+    }
+}

@@ -84,10 +84,14 @@ impl Command {
                 let recipient = recipient.map_or_else(|| installation.backup_recipient(), Ok)?;
                 create_recovery_key(console, &out, &recipient)
             }
-            Self::Verify { backup, domain } => show(
-                console,
-                &backup.verify(console, &read_domains(&domain)?).await?,
-            ),
+            Self::Verify { backup, domain } => {
+                let summary = backup.verify(console, &read_domains(&domain)?).await?;
+                if !domain.is_empty() && summary.unsealed.is_empty() {
+                    return Err(Exit::Invalid
+                        .because("the backup has no sealed key for --domain to vouch for"));
+                }
+                show(console, &summary)
+            }
             Self::Restore {
                 backup,
                 unseal,
@@ -169,8 +173,19 @@ fn show(console: &Console, summary: &BackupSummary) -> Result<()> {
     } = summary;
     let created = created(summary);
     warnings.iter().for_each(|warning| console.warn(warning));
+    let mut json =
+        json!({"createTime": created, "keys": keys, "versions": versions, "warnings": warnings});
+    if !summary.unsealed.is_empty() {
+        let describe = |(name, version, fingerprint): &(String, u32, String)| {
+            console.note(format_args!(
+                "in your domain: {name} version {version}, {fingerprint}"
+            ));
+            json!({"name": name, "version": version, "fingerprint": fingerprint})
+        };
+        json["sealed"] = summary.unsealed.iter().map(describe).collect();
+    }
     console.show(
-        &json!({"createTime": created, "keys": keys, "versions": versions, "warnings": warnings}),
+        &json,
         Table::fields(&[
             ("Created", &created),
             ("Keys", keys),
