@@ -135,6 +135,8 @@ async fn one_scenario_passes_with_each_client() {
         }
         let rescued = ask("rescue-all", b"c", &envelopes[..2], none).await.0;
         assert_eq!(ask("open", b"c", &rescued, none).await.0, values[..2]);
+        let rescued = ask("rescue-rows", b"c", &[], &store).await.1;
+        assert_eq!(ask("decrypt-rows", b"c", &rows, &rescued).await.0, values);
 
         let offer = ask("offer", b"c", &[], none).await.0;
         assert_eq!(ask("accept", b"c", &offer[..1], none).await.0, offer[1..]);
@@ -298,6 +300,7 @@ async fn answer_in_rust(client: &Client, request: &Value) -> Value {
             client.call(request).await.unwrap();
         }
         "rewrap-rows" => assert!(cipher.rewrap().await.unwrap() > 0),
+        "rescue-rows" => assert!(cipher.rescue().await.unwrap() > 0),
         "seal-all" => outcomes = envelopes(client.seal_all(key, pairs).await),
         "rewrap-all" => outcomes = envelopes(client.rewrap_all(pairs, &Default::default()).await),
         "rescue-all" => outcomes = envelopes(client.rescue_all(pairs, &Default::default()).await),

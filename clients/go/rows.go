@@ -100,6 +100,16 @@ func (r *RowCipher) Decrypt(ctx context.Context, row, value []byte) ([]byte, err
 // Rewrap moves every stored data key to the primary version, and returns how many it moved. The values
 // stay as they are. If some cannot be moved the rest still are, and the errors are joined.
 func (r *RowCipher) Rewrap(ctx context.Context) (moved int, err error) {
+	return r.moveKeys(ctx, r.client.RewrapAll)
+}
+
+// Rescue is like [RowCipher.Rewrap], but also moves data keys off versions that are disabled. It needs
+// the rescue right.
+func (r *RowCipher) Rescue(ctx context.Context) (moved int, err error) {
+	return r.moveKeys(ctx, r.client.RescueAll)
+}
+
+func (r *RowCipher) moveKeys(ctx context.Context, move func(context.Context, []Item, *RewrapOptions) ([]Result, error)) (moved int, err error) {
 	stored, err := r.store.All(ctx)
 	if err != nil {
 		return 0, storeFailed(err)
@@ -109,7 +119,7 @@ func (r *RowCipher) Rewrap(ctx context.Context) (moved int, err error) {
 	for id, envelope := range stored {
 		ids, items = append(ids, id), append(items, Item{envelope, r.aad(id)})
 	}
-	results, err := r.client.RewrapAll(ctx, items, nil)
+	results, err := move(ctx, items, nil)
 	if err != nil {
 		return 0, err
 	}

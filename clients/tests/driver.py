@@ -42,6 +42,8 @@ def answer(client, op, key, context, items, store):
             client.disable_version(key, 1)
         case "rewrap-rows":
             rows.rewrap()
+        case "rescue-rows":
+            rows.rescue()
         case "seal-all":
             yield from client.seal_all(key, pairs)
         case "open-all":

@@ -15,6 +15,6 @@ db.commit()
 print(cards.decrypt(b"7", db.execute("SELECT number FROM cards WHERE id = 7").fetchone()[0]))
 
 old = client.get_key(name).primary_version
-client.rotate_key(name)
+client.rotate_key(name)  # With other writers, wait 5 minutes for their cached public keys.
 print(cards.rewrap(), "data key rewrapped")  # The rows stay as they are.
 client.disable_version(name, old)

@@ -110,13 +110,24 @@ impl<S: DataKeyStore> RowCipher<S> {
     /// Moves every stored data key to the primary version, and returns their number. The values stay
     /// as they are. If one cannot be moved the rest still are, and its error is returned.
     pub async fn rewrap(&self) -> Result<usize, Error> {
+        self.move_keys(false).await
+    }
+
+    /// As [`rewrap`](Self::rewrap), also off versions that are disabled. It needs the rescue right.
+    pub async fn rescue(&self) -> Result<usize, Error> {
+        self.move_keys(true).await
+    }
+
+    async fn move_keys(&self, is_rescue: bool) -> Result<usize, Error> {
         let stored = self.store.all().await.map_err(store_failed)?;
         let item = |(id, envelope): &(KeyId, Vec<u8>)| {
             (Bytes::copy_from_slice(envelope), self.aad(id).into())
         };
         let items: Vec<_> = stored.iter().map(item).collect();
-        let options = v1::BatchRewrapRequest::default();
-        let results = self.client.rewrap_all(&items, &options).await?;
+        let results = match is_rescue {
+            true => self.client.rescue_all(&items, &Default::default()).await?,
+            false => self.client.rewrap_all(&items, &Default::default()).await?,
+        };
 
         let mut outcome = Ok(stored.len());
         for ((id, _), result) in stored.into_iter().zip(results) {

@@ -85,6 +85,8 @@ func answer(ctx context.Context, request message) (results []kemd.Result) {
 		check(client.DisableVersion(ctx, key, 1))
 	case "rewrap-rows":
 		must(rows.Rewrap(ctx))
+	case "rescue-rows":
+		must(rows.Rescue(ctx))
 	case "seal-all":
 		return must(client.SealAll(ctx, key, items))
 	case "open-all":

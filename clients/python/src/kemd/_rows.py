@@ -89,8 +89,16 @@ class RowCipher:
         The values stay as they are. If one key cannot be moved the rest still are, and its error
         is raised.
         """
+        return self._move_keys(is_rescue=False)
+
+    def rescue(self) -> int:
+        """As `rewrap`, also off versions that are disabled. It needs the rescue right."""
+        return self._move_keys(is_rescue=True)
+
+    def _move_keys(self, *, is_rescue: bool) -> int:
         stored = list(self._store.items())
-        results = self._client.rewrap_all((old, self._aad(key_id)) for key_id, old in stored)
+        items = [(old, self._aad(key_id)) for key_id, old in stored]
+        results = self._client.rescue_all(items) if is_rescue else self._client.rewrap_all(items)
         for (key_id, _), result in zip(stored, results, strict=True):
             if isinstance(result, bytes):
                 self._store[key_id] = result
