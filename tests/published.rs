@@ -94,10 +94,10 @@ async fn only_named_origins_may_read_a_reply() {
 #[tokio::test]
 async fn a_flood_is_refused_and_leaves_no_audit() {
     let (kemd, stranger) = publishing(&[("public.requests_per_second", "1")]);
-    let replies = futures_util::future::join_all((0..100).map(|_| stranger.get(FORMS))).await;
-    let limited = replies
-        .iter()
-        .filter(|reply| reply.reason() == "RATE_LIMITED");
+    let flood = (0..100).map(|_| stranger.send("GET", FORMS, ""));
+    let replies = futures_util::future::join_all(flood).await;
+    assert!(replies.iter().any(Result::is_err), "each got a handshake");
+    let limited = (replies.iter().flatten()).filter(|reply| reply.reason() == "RATE_LIMITED");
     let limited = limited.count() as f64;
     assert!(limited > 0.0);
     assert_eq!(

@@ -1,6 +1,7 @@
 //! The public keys that the operator has chosen to give to callers with no identity.
 
 use std::net::IpAddr;
+use std::num::NonZero;
 
 use kemd_proto::v1;
 use tokio::time::Instant;
@@ -14,6 +15,17 @@ use crate::model::error::{Error, Reason, Result};
 use crate::model::identity::Identity;
 
 impl App {
+    /// Counts a stranger's connection. The rate is higher than that of requests, so that a caller
+    /// who is a little too fast is told so.
+    pub(crate) fn admit_handshake(&self, address: IpAddr) -> bool {
+        let rate = self
+            .settings
+            .public
+            .requests_per_second
+            .saturating_mul(HANDSHAKES_PER_REQUEST);
+        self.handshakes.admit(address, rate).is_ok()
+    }
+
     /// Counts a request of a stranger, before anything is done for it.
     pub(crate) fn admit_stranger(&self, address: IpAddr) -> Result<()> {
         (self.strangers).admit(address, self.settings.public.requests_per_second)
@@ -43,3 +55,5 @@ impl App {
         Ok((key, memory))
     }
 }
+
+const HANDSHAKES_PER_REQUEST: NonZero<u32> = NonZero::new(4).unwrap();

@@ -29,6 +29,9 @@ use crate::telemetry::outcome_name;
 pub(super) async fn serve(app: Arc<App>, lobby: Lobby) {
     loop {
         let (socket, peer, seat) = lobby.accept().await;
+        if !app.admit_handshake(peer.ip()) {
+            continue;
+        }
         let patience = app.settings.timeouts.header.0;
         let connection =
             tokio::time::timeout(patience, answer_once(app.clone(), socket, peer.ip()));
