@@ -153,6 +153,16 @@ async fn no_secret_reaches_a_log_a_record_a_metric_an_error_or_the_store() {
         .open(&client.rewrap(&envelope, b"").await.unwrap(), b"")
         .await
         .unwrap();
+    let to_seal = json!({"plaintext": BASE64_STANDARD.encode(plaintext)});
+    assert_eq!(http.post("/v1/keys/k/seal", to_seal).await.status, 200);
+    let data_key = http.post("/v1/keys/k/data-key", json!({})).await.json();
+    let offer = BASE64_STANDARD.encode(client.offer_session("k", b"").await.unwrap().0.to_bytes());
+    let session = http
+        .post("/v1/keys/k/export-secret", json!({"offer": offer}))
+        .await
+        .json();
+    let made = [&data_key["plaintext"], &session["secret"]]
+        .map(|text| BASE64_STANDARD.decode(text.as_str().unwrap()).unwrap());
     kemd.ctl("master-key rotate");
     kemd.ctl("backup recovery-key --out recovery.pem");
     kemd.ctl("backup create --out backup");
@@ -189,8 +199,18 @@ async fn no_secret_reaches_a_log_a_record_a_metric_an_error_or_the_store() {
             sample.secret.to_vec(),
             plaintext.to_vec(),
         ])
+        .chain(made)
         .collect();
-    assert_eq!(secrets.len(), 5);
+    assert_eq!(secrets.len(), 7);
+    for operation in ["seal", "generate_data_key", "export_secret"] {
+        let is_its = |it: &serde_json::Value| it["operation"] == operation && it["key"] == "k";
+        assert!(
+            kemd.audit()
+                .iter()
+                .any(|it| is_its(it) && it["version"] == 2 && it["items"] == 1),
+            "{operation}"
+        );
+    }
     for secret in secrets {
         let start = &secret[..12];
         let decimal = format!("{start:?}").replace(['[', ']'], "");
