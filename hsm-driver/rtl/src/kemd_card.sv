@@ -197,26 +197,28 @@ module kemd_card
     error: 8'(alarm_q ? ErrorIllegalState : error_q), loaded: 16'(loaded), default: '0
   };
 
-  // The registers are chosen a cycle ahead, while the memories are being read.
-  logic [31:0] register_q;
+  // The registers are decoded and then chosen, in the two cycles that the memories take to read.
+  localparam logic [11:0] Readable[12] = '{
+    RegId, RegVersion, RegConfig, RegStatus, RegSession, RegCycles, RegBusyCycles,
+    RegProductCycles, RegCapabilities, RegResultTag, RegResultCycles, RegResultOutcome
+  };
+  logic [31:0] values[12], register, register_q;
+  logic [11:0] chosen_q;
   logic reads_secret_q, reads_reply_q;
 
+  assign values = '{
+    Magic, MapVersion, Config, status, session_q, cycles_q, busy_cycles_q,
+    32'(product_cycles), capabilities_q, 32'(result_tag), 32'(result_cycles), 32'(result_outcome)
+  };
+
+  always_comb begin
+    register = '0;
+    for (int i = 0; i < $size(Readable); i++) register |= values[i] & {32{chosen_q[i]}};
+  end
+
   always_ff @(posedge clk_i) begin
-    unique case (addr)
-      RegId:            register_q <= Magic;
-      RegVersion:       register_q <= MapVersion;
-      RegConfig:        register_q <= Config;
-      RegStatus:        register_q <= status;
-      RegSession:       register_q <= session_q;
-      RegCycles:        register_q <= cycles_q;
-      RegBusyCycles:    register_q <= busy_cycles_q;
-      RegProductCycles: register_q <= 32'(product_cycles);
-      RegCapabilities:  register_q <= capabilities_q;
-      RegResultTag:     register_q <= 32'(result_tag);
-      RegResultCycles:  register_q <= 32'(result_cycles);
-      RegResultOutcome: register_q <= 32'(result_outcome);
-      default:          register_q <= '0;
-    endcase
+    for (int i = 0; i < $size(Readable); i++) chosen_q[i] <= addr == Readable[i];
+    register_q <= register;
     reads_secret_q <= addr ==? {RegResultSecret[11:6], 6'b????00};
     reads_reply_q <= addr ==? {RegReply[11], 11'b?????????00};
 
