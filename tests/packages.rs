@@ -70,7 +70,7 @@ async fn one_scenario_passes_with_each_client() {
         let key = peer.name();
         let mut ask = async |op: &str, context: &[u8], items: &[String], store: &Value| {
             let request = request(op, key, context, items, store);
-            let reply = peer.ask(&kemd, &request).await;
+            let reply = Box::pin(peer.ask(&kemd, &request)).await;
             (strings(&reply["items"]), reply["store"].clone())
         };
         let none = &json!({});
