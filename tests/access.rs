@@ -23,8 +23,10 @@ const RIGHTS: &[(&str, &[&str])] = &[
             "GetVersion",
             "ListVersions",
             "ListKeyEvents",
+            "GetReport",
         ],
     ),
+    ("read-policy", &["GetKeyAccess"]),
     ("public-key", &["GetPublicKey"]),
     ("encapsulate", &["Encapsulate"]),
     (
@@ -41,7 +43,12 @@ const RIGHTS: &[(&str, &[&str])] = &[
     ("rotate", &["RotateKey", "PromoteVersion", "UpdateKey"]),
     (
         "change-state",
-        &["DisableVersion", "EnableVersion", "RestoreVersion"],
+        &[
+            "SetKeyState",
+            "DisableVersion",
+            "EnableVersion",
+            "RestoreVersion",
+        ],
     ),
     ("destroy", &["DestroyVersion"]),
     ("status", &["GetStatus"]),

@@ -99,10 +99,9 @@ async fn valid_and_invalid_ciphertexts_leave_the_same_traces() {
 
         let mut records = kemd.audit();
         for record in &mut records {
-            record
-                .as_object_mut()
-                .unwrap()
-                .retain(|field, _| !["time", "requestId", "peer"].contains(&field.as_str()));
+            record.as_object_mut().unwrap().retain(|field, _| {
+                !["time", "requestId", "peer", "serial"].contains(&field.as_str())
+            });
         }
         traces.push((counts, records, kemd.log().lines().count()));
     }

@@ -13,11 +13,15 @@ use serde_json::{Value, json};
 use crate::harness::{DAY, Http, Kemd, eventually, reason};
 
 /// Signs RS256 tokens, as Kubernetes does for service accounts.
-pub struct TokenIssuer(RsaKeyPair);
+pub struct TokenIssuer(RsaKeyPair, &'static str);
 
 impl TokenIssuer {
     pub fn new() -> Self {
-        Self(RsaKeyPair::generate(KeySize::Rsa2048).unwrap())
+        Self::with_key_id("one")
+    }
+
+    pub fn with_key_id(id: &'static str) -> Self {
+        Self(RsaKeyPair::generate(KeySize::Rsa2048).unwrap(), id)
     }
 
     pub fn trusted_by(&self, kemd: Kemd) -> Kemd {
@@ -36,12 +40,12 @@ impl TokenIssuer {
         ]
         .map(|bytes| BASE64_URL_SAFE_NO_PAD.encode(bytes));
         let shared = json!({"kty": "oct", "k": BASE64_URL_SAFE_NO_PAD.encode([7; 32])});
-        json!({"keys": [{"kty": "future"}, shared, {"kty": "RSA", "use": "sig", "kid": "one", "alg": "RS256", "n": n, "e": e}]}).to_string()
+        json!({"keys": [{"kty": "future"}, shared, {"kty": "RSA", "use": "sig", "kid": self.1, "alg": "RS256", "n": n, "e": e}]}).to_string()
     }
 
     /// A good token, but for the claims in `changes`.
     pub fn token(&self, changes: Value) -> String {
-        let signed = unsigned("RS256", changes);
+        let signed = unsigned("RS256", self.1, changes);
         let mut signature = vec![0; self.0.public_modulus_len()];
         self.0
             .sign(
@@ -62,7 +66,7 @@ fn now() -> u64 {
         .as_secs()
 }
 
-fn unsigned(algorithm: &str, changes: Value) -> String {
+fn unsigned(algorithm: &str, key_id: &str, changes: Value) -> String {
     let mut claims = json!({"iss": "https://issuer.example", "aud": ["kemd"], "sub": "system:serviceaccount:shop:api", "exp": now() + 3600});
     claims
         .as_object_mut()
@@ -72,7 +76,7 @@ fn unsigned(algorithm: &str, changes: Value) -> String {
         .as_object_mut()
         .unwrap()
         .retain(|_, value| !value.is_null());
-    [json!({"alg": algorithm, "kid": "one"}), claims]
+    [json!({"alg": algorithm, "kid": key_id}), claims]
         .map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()))
         .join(".")
 }
@@ -104,7 +108,7 @@ async fn only_a_good_token_is_accepted() {
         );
     }
 
-    let shared = unsigned("HS256", json!({}));
+    let shared = unsigned("HS256", "one", json!({}));
     let tag = aws_lc_rs::hmac::sign(
         &aws_lc_rs::hmac::Key::new(aws_lc_rs::hmac::HMAC_SHA256, &[7; 32]),
         shared.as_bytes(),
@@ -125,8 +129,11 @@ async fn only_a_good_token_is_accepted() {
             format!("{shared}.{}", BASE64_URL_SAFE_NO_PAD.encode(tag)),
             "not signed by a key",
         ),
-        (unsigned("none", json!({})) + ".", "not a signed JWT"),
-        (unsigned("RS256", json!({})) + ".", "not signed by a key"),
+        (unsigned("none", "one", json!({})) + ".", "not a signed JWT"),
+        (
+            unsigned("RS256", "one", json!({})) + ".",
+            "not signed by a key",
+        ),
     ] {
         let reply = bearer(&kemd, &token).get("/v1/whoami").await;
         assert!(

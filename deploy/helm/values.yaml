@@ -27,6 +27,8 @@ tls:
   existingSecret: ""
   # A Secret whose ca.crt signs the clients' certificates. By default, the one above.
   clientCaSecret: ""
+  # A Secret whose crl.pem lists revoked client certificates. A change needs no restart.
+  crlSecret: ""
   certManager:
     # Has cert-manager issue the server's certificate, as in {name: kemd-ca, kind: Issuer}.
     issuerRef: {}
@@ -37,8 +39,15 @@ tls:
 administrators:
   - cert:kemd-admin
 
-# Further [[grant]] and [[limit]] tables, as TOML. A change needs no restart.
+# The rest of the policy, as TOML. A change needs no restart.
 policy: ""
+# Has a pod check a changed policy before `helm upgrade` applies it.
+checkPolicy: true
+
+# Entries of the setting jwt.issuers; see docs/credentials.md. With inCluster: true, the keys come
+# from this cluster's API server, as in
+# [{name: here, issuer: https://kubernetes.default.svc.cluster.local, audience: kemd, inCluster: true}]
+tokenIssuers: []
 
 store:
   postgresql:
@@ -115,7 +124,8 @@ networkPolicy:
     - namespaceSelector:
         matchLabels:
           kubernetes.io/metadata.name: monitoring
-  # Rules beyond DNS and PostgreSQL, say for a trace collector or a network HSM.
+  # Rules beyond DNS, PostgreSQL and, with tokenIssuers, ports 443 and 6443:
+  # say for a trace collector or a network HSM.
   egress: []
 
 # Made when there can be more than one replica.

@@ -341,3 +341,48 @@ tests:
             exp_annotations:
               summary: "a has dropped audit records."
               runbook: docs/monitoring.md#kemdauditloss
+
+  - name: an issuer may stumble, but not stay down
+    interval: 1m
+    input_series:
+      - series: kemd_issuers_failing{job="kemd", instance="a"}
+        values: 1x5 0x5 1x20
+    alert_rule_test:
+      - {alertname: KemdIssuerFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: KemdIssuerFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {job: kemd, instance: a, severity: warning}
+            exp_annotations:
+              summary: "a cannot fetch a token issuer's keys."
+              runbook: docs/monitoring.md#kemdissuerfailing
+
+  - name: a steady trickle of refused identities passes, a jump does not
+    interval: 1m
+    input_series:
+      - series: kemd_refusals_total{job="kemd", reason="UNAUTHENTICATED"}
+        values: 0+30x360 11400+600x20
+    alert_rule_test:
+      - {alertname: KemdIdentitiesRefused, eval_time: 6h, exp_alerts: []}
+      - alertname: KemdIdentitiesRefused
+        eval_time: 6h15m
+        exp_alerts:
+          - exp_labels: {job: kemd, severity: warning}
+            exp_annotations:
+              summary: "Far more tokens or certificates are being refused than usual."
+              runbook: docs/monitoring.md#kemdidentitiesrefused
+
+  - name: a nightly backup is enough, until one is missed
+    interval: 4m
+    input_series:
+      - series: kemd_last_backup_timestamp_seconds{job="kemd"}
+        values: 0x359 86400x450
+    alert_rule_test:
+      - {alertname: KemdBackupOld, eval_time: 49h, exp_alerts: []}
+      - alertname: KemdBackupOld
+        eval_time: 51h
+        exp_alerts:
+          - exp_labels: {job: kemd, severity: warning}
+            exp_annotations:
+              summary: "No backup has been completed for over a day."
+              runbook: docs/monitoring.md#kemdbackupold

@@ -49,7 +49,7 @@ def api_server(folder: Path, *options: str) -> Iterator[Path]:
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
             "--service-cluster-ip-range=10.96.0.0/24",
-            "--service-account-issuer=https://localhost",
+            "--service-account-issuer=https://127.0.0.1:6443",
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",
             f"--token-auth-file={folder}/tokens.csv",
@@ -123,8 +123,10 @@ class Namespace:
         )
         return result.stdout
 
-    def deploy(self, verb: str, values: Object) -> str:
-        return self.helm(verb, "kemd", CHART, "--values", "-", stdin=json.dumps(values))
+    def deploy(self, verb: str, values: Object, hooks: bool = False) -> str:
+        """With `hooks`, it waits for whoever stands in for the kubelet to run them."""
+        options = ["--values", "-", f"--no-hooks={not hooks}"]
+        return self.helm(verb, "kemd", CHART, *options, stdin=json.dumps(values))
 
     def launch(self, pod: Object, kind: str = "containers") -> Launch:
         """Writes a pod's volumes, or updates them, and returns how to start its one container of

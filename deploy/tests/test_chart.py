@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -24,7 +25,15 @@ from harness import (
 LEAST = {"masterKey": {"existingSecret": "kemd-master-key"}, "tls": {"existingSecret": "kemd-tls"}}
 PRODUCTION = yaml.safe_load((ROOT / "deploy/production.yaml").read_text())
 EVERYTHING = PRODUCTION | {
-    "tls": {"clientCaSecret": "clients", "certManager": {"issuerRef": {"name": "kemd-ca"}}},
+    "tokenIssuers": [
+        {"name": "here", "issuer": "https://localhost", "audience": "kemd", "inCluster": True},
+        {"name": "other", "issuer": "https://localhost:1", "audience": "kemd"},
+    ],
+    "tls": {
+        "crlSecret": "kemd-crl",
+        "clientCaSecret": "clients",
+        "certManager": {"issuerRef": {"name": "kemd-ca"}},
+    },
     "autoscaling": {"enabled": True},
     "card": {"resource": "example.com/kem-card", "devices": ["/dev/uio0", "/dev/uio1"]},
     "settings": {"limits": {"queued_work": 2_000_000}},
@@ -128,6 +137,11 @@ def test_every_option_installs_and_uninstalling_keeps_the_volumes(kubeconfig, tm
     assert container["resources"]["limits"] == {"example.com/kem-card": "2", "memory": "1Gi"}
     assert env["KEMD_CARD_DEVICES"] == "mmap:/dev/uio0,mmap:/dev/uio1"
     assert env["KEMD_LIMITS_QUEUED_WORK"] == "2000000"
+    here, other = json.loads(env["KEMD_JWT_ISSUERS"])
+    assert (here["token_file"], other) == ("/etc/kemd/cluster/token", EVERYTHING["tokenIssuers"][1])
+    assert {"name": "cluster", "mountPath": "/etc/kemd/cluster", "readOnly": True} in container[
+        "volumeMounts"
+    ]
     assert namespace.get("hpa")["spec"]["minReplicas"] == 3
     assert "kemd-headless.everything.svc" in namespace.get("certificate")["spec"]["dnsNames"]
 
@@ -215,6 +229,59 @@ def test_only_the_key_container_has_the_master_key(kubeconfig, image, secrets, t
         with image.start(keys):
             wait_until_ready(server.process, 9464)
             assert_decapsulates(admin, "demo", sample)
+
+
+def test_kemctl_makes_the_secrets_and_its_revocations_reach_the_pod(kubeconfig, image, tmp_path):
+    namespace, folder = Namespace(kubeconfig, "kemctl", tmp_path), tmp_path / "production"
+    credentials = [PROGRAMS / "kemctl", "--yes", "credentials"]
+    release = ["--data-dir", folder, "--namespace", namespace.name]
+    run(*credentials, "init", *release)
+    namespace.kubectl(
+        "create", "-f", "-", stdin=run(*credentials, "secrets", *release, "--with-master-key")
+    )
+    namespace.deploy("install", LEAST | {"tls": LEAST["tls"] | {"crlSecret": "kemd-crl"}})
+    run(*credentials, "issue", "shop", "--data-dir", folder, "--out", tmp_path / "shop")
+    whoami = [PROGRAMS / "kemctl", "--credentials", tmp_path / "shop", "whoami"]
+
+    with image.start(namespace.launch(server_pod(namespace))) as server:
+        wait_until_ready(server.process, 9464)
+        run(*whoami)
+        run(*credentials, "revoke", "--name", "shop", "--data-dir", folder)
+        secrets = run(*credentials, "secrets", *release)
+        assert "master.key" not in secrets
+        namespace.kubectl("replace", "-f", "-", stdin=secrets)
+        namespace.launch(server_pod(namespace))
+        wait_for("the revocation", lambda: "revoked" in attempt(*whoami).stderr)
+        kemctl(folder / "admin", "key", "create", "demo")
+
+
+def test_a_broken_policy_fails_the_upgrade(kubeconfig, image, secrets, tmp_path):
+    namespace = Namespace(kubeconfig, "policy", tmp_path)
+    install(namespace, secrets, LEAST)
+
+    def upgrade(policy):
+        def hook():
+            pods = json.loads(namespace.kubectl("get", "pods", "--output=json"))["items"]
+            return [pod for pod in pods if pod["status"]["phase"] == "Pending"]
+
+        with ThreadPoolExecutor() as pool:
+            helm = pool.submit(namespace.deploy, "upgrade", LEAST | {"policy": policy}, hooks=True)
+            [pod] = wait_for("the hook", hook)
+            phase = "Failed" if image.complete(namespace.launch(pod["spec"])) else "Succeeded"
+            status = ["--subresource=status", "-p", json.dumps({"status": {"phase": phase}})]
+            namespace.kubectl("patch", "pod", pod["metadata"]["name"], *status)
+            helm.result()
+
+    def in_force():
+        return namespace.get("configmap", "kemd-policy")["data"]["policy.toml"]
+
+    upgrade(STATUS_GRANT)
+    assert STATUS_GRANT in in_force()
+    # With the same policy there is no hook to wait for.
+    namespace.deploy("upgrade", LEAST | {"policy": STATUS_GRANT}, hooks=True)
+    with pytest.raises(AssertionError, match="pre-upgrade hooks failed"):
+        upgrade(STATUS_GRANT.replace("status", "statsu"))
+    assert STATUS_GRANT in in_force()
 
 
 def server_pod(namespace):

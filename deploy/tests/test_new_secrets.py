@@ -1,4 +1,4 @@
-from harness import ROOT, attempt, run
+from harness import PROGRAMS, ROOT, attempt, run
 
 
 def test_renewing_never_replaces_the_master_key_or_the_ca(secrets, tmp_path):
@@ -15,3 +15,17 @@ def test_renewing_never_replaces_the_master_key_or_the_ca(secrets, tmp_path):
     assert (secrets / "server/tls.crt").read_text() != server
     assert (secrets / "server/ca.crt").read_text() == ca
     assert not (secrets / "master.key").exists()
+
+
+def test_kemctl_issues_and_revokes_with_its_ca(secrets, tmp_path):
+    shop, credentials = tmp_path / "shop", [PROGRAMS / "kemctl", "--yes", "credentials"]
+    key = ["-newkey", "rsa:2048", "-noenc", "-keyout", tmp_path / "key.pem"]
+    run("openssl", "req", "-new", *key, "-subj", "/CN=any", "-out", tmp_path / "request")
+    request = ["--csr", tmp_path / "request", "--out", shop]
+    run(*credentials, "issue", "shop", *request, "--data-dir", secrets)
+    verify = ["openssl", "verify", "-CAfile", secrets / "server/ca.crt"]
+    run(*verify, shop / "cert.pem")
+    run(*credentials, "revoke", "--name", "shop", "--data-dir", secrets)
+    verify += ["-crl_check", "-CRLfile", secrets / "ca/crl.pem"]
+    assert "revoked" in attempt(*verify, shop / "cert.pem").stderr
+    run(*verify, secrets / "admin/cert.pem")

@@ -13,7 +13,7 @@ pub struct Connection {
     /// The service; separate replicas with commas
     #[arg(long, global = true, env = "KEMCTL_SERVER", value_name = "URL")]
     #[arg(default_value = "https://localhost:8443")]
-    server: String,
+    pub server: String,
 
     /// The folder with ca.pem, cert.pem and key.pem, or a mounted Kubernetes TLS Secret
     #[arg(long, global = true, env = "KEMCTL_CREDENTIALS", value_name = "DIR")]

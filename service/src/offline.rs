@@ -7,12 +7,14 @@ use kemd_hsm_driver::card::Domain;
 use kemd_hsm_driver::custody::{Config, LocalCustody};
 use kemd_hsm_driver::{Keyring, MasterKeyFile, MasterKeyId, RecoveryKey};
 
+pub use crate::access::explain::{PolicyFile, Verdict};
 pub use crate::backup::BackupSummary;
 use crate::backup::read_backup;
 use crate::daemon::{custody, master_keys};
 use crate::install::data_dir::DataDir;
+pub use crate::install::declared::DeclaredKey;
 use crate::install::files;
-pub use crate::install::local_ca::LocalCa;
+pub use crate::install::local_ca::{Issued, LocalCa};
 pub use crate::install::settings::Installation;
 use crate::install::settings::Settings;
 
@@ -20,6 +22,16 @@ impl Installation {
     /// The CA that the server made for itself.
     pub fn local_ca(&self) -> Result<LocalCa> {
         Ok(LocalCa::at(&self.settings()?.data_dir))
+    }
+
+    /// Where the server looks for its policy.
+    pub fn policy(&self) -> Result<PathBuf> {
+        Ok(DataDir::new(&self.settings()?).policy())
+    }
+
+    /// Where the server looks for its master keys.
+    pub fn master_key(&self) -> Result<PathBuf> {
+        Ok(DataDir::new(&self.settings()?).master_key())
     }
 
     /// Where the server looks for its backup recipient.

@@ -147,3 +147,32 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has dropped audit records."
           runbook: docs/monitoring.md#kemdauditloss
+
+      - alert: KemdIssuerFailing
+        expr: kemd_issuers_failing{job="kemd"} > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot fetch a token issuer's keys."
+          runbook: docs/monitoring.md#kemdissuerfailing
+
+      - alert: KemdIdentitiesRefused
+        expr: |
+          sum by (job) (rate(kemd_refusals_total{job="kemd", reason="UNAUTHENTICATED"}[5m]))
+            > 0.1 + 3 * sum by (job) (rate(kemd_refusals_total{job="kemd", reason="UNAUTHENTICATED"}[6h]))
+          or sum by (job) (rate(kemd_connections_refused_total{job="kemd", cause="handshake"}[5m]))
+            > 0.1 + 3 * sum by (job) (rate(kemd_connections_refused_total{job="kemd", cause="handshake"}[6h]))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Far more tokens or certificates are being refused than usual."
+          runbook: docs/monitoring.md#kemdidentitiesrefused
+
+      # The wait makes it 26 hours, and gives a new installation a day for its first backup.
+      - alert: KemdBackupOld
+        expr: time() - max by (job) (kemd_last_backup_timestamp_seconds{job="kemd"}) > 2 * 3600
+        for: 24h
+        labels: {severity: warning}
+        annotations:
+          summary: "No backup has been completed for over a day."
+          runbook: docs/monitoring.md#kemdbackupold

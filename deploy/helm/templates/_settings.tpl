@@ -23,6 +23,21 @@
 {{- if or .Values.backup.recipientSecret .Values.keyProcess.separate }}
   {{- $_ := set $variables "KEMD_BACKUP_RECIPIENT" (printf "%s/backup-recipient.pem" $keys) }}
 {{- end }}
+{{- if .Values.tls.crlSecret }}
+  {{- $_ := set $variables "KEMD_TLS_CRL" "/etc/kemd/secrets/crl.pem" }}
+{{- end }}
+{{- with .Values.tokenIssuers }}
+  {{- $issuers := list }}
+  {{- $inCluster := dict
+    "jwks_url" "https://kubernetes.default.svc/openid/v1/jwks"
+    "ca" "/etc/kemd/cluster/ca.crt"
+    "token_file" "/etc/kemd/cluster/token"
+  -}}
+  {{- range . }}
+    {{- $issuers = append $issuers (merge (omit . "inCluster") (ternary $inCluster dict (.inCluster | default false))) }}
+  {{- end }}
+  {{- $_ := set $variables "KEMD_JWT_ISSUERS" (toJson $issuers) }}
+{{- end }}
 {{- if .Values.card.resource }}
   {{- $_ := set $variables "KEMD_CARD_DEVICES" (printf "mmap:%s" (join ",mmap:" .Values.card.devices)) }}
 {{- end }}

@@ -2,6 +2,10 @@
 {{- $selector := include "kemd.selector" (list . "server") }}
 {{- $postgresql := .Values.store.postgresql }}
 {{- $separate := .Values.keyProcess.separate }}
+{{- $inCluster := false }}
+{{- range .Values.tokenIssuers }}
+  {{- $inCluster = or $inCluster .inCluster }}
+{{- end }}
 {{- $resources := deepCopy (.Values.resources | default dict) }}
 {{- $keyResources := deepCopy (.Values.keyProcess.resources | default dict) }}
 {{- with .Values.card.resource }}
@@ -104,6 +108,9 @@ spec:
           volumeMounts:
             - {name: secrets, mountPath: /etc/kemd/secrets, readOnly: true}
             - {name: policy, mountPath: /etc/kemd/policy, readOnly: true}
+            {{- if $inCluster }}
+            - {name: cluster, mountPath: /etc/kemd/cluster, readOnly: true}
+            {{- end }}
             {{- if $separate }}
             - {name: socket, mountPath: /run/kemd, readOnly: true}
             {{- end }}
@@ -127,6 +134,11 @@ spec:
               - secret:
                   name: {{ .Values.tls.clientCaSecret | default (include "kemd.tlsSecret" .) | quote }}
                   items: [{key: ca.crt, path: client-ca.crt}]
+              {{- with .Values.tls.crlSecret }}
+              - secret:
+                  name: {{ quote . }}
+                  items: [{key: crl.pem, path: crl.pem}]
+              {{- end }}
               {{- with $postgresql.existingSecret }}
               - secret:
                   name: {{ quote . }}
@@ -139,6 +151,17 @@ spec:
             sources: {{- include "kemd.keySources" . | nindent 14 }}
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        {{- end }}
+        {{- if $inCluster }}
+        # Any service account may read the cluster's signing keys, and this one may do nothing else.
+        - name: cluster
+          projected:
+            defaultMode: 288 # 0440
+            sources:
+              - serviceAccountToken: {path: token}
+              - configMap:
+                  name: kube-root-ca.crt
+                  items: [{key: ca.crt, path: ca.crt}]
         {{- end }}
         - name: policy
           configMap:

@@ -27,6 +27,9 @@ spec:
     {{- if .Values.store.postgresql.existingSecret }}
     - ports: [{port: {{ .Values.store.postgresql.port }}}]
     {{- end }}
+    {{- if .Values.tokenIssuers }}
+    - ports: [{port: 443}, {port: 6443}]
+    {{- end }}
     {{- with .Values.networkPolicy.egress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}

@@ -100,6 +100,7 @@ macro_rules! paged {
 }
 
 paged!(
+    GetReportRequest,
     ListKeysRequest,
     ListVersionsRequest,
     ListKeyEventsRequest,

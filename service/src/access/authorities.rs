@@ -16,6 +16,7 @@ use super::x509::{self, PROVIDER, Signed};
 use crate::install::data_dir::TlsFiles;
 use crate::install::files;
 use crate::model::error::{Reason, Result};
+use crate::model::identity::{Credential, serial_in_hex};
 use crate::model::time::Time;
 
 pub(super) struct Authorities {
@@ -134,6 +135,8 @@ impl Authorities {
         Ok(Caller {
             identity: name.identity,
             expires,
+            credential: Credential::Serial(serial_in_hex(leaf.raw_serial())),
+            claims: None,
         })
     }
 

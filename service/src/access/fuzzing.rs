@@ -1,6 +1,7 @@
 //! Fuzz targets for what says who is calling, and what they may do.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -10,14 +11,14 @@ use strum::VariantArray;
 
 use super::identity::CertifiedName;
 use super::jwks::KeySet;
-use super::jwt::TokenVerifier;
+use super::jwt::{Token, TokenVerifier};
 use super::revocation::Revocations;
 use super::{Policy, Right, x509};
-use crate::install::settings::Jwt;
+use crate::install::settings::Issuer;
 use crate::model::identity::Identity;
 
 /// A caller, a key name and a policy, each on its own lines. The policy allows just what a plain
-/// reading of its grants does.
+/// reading of its rules does, and lists just what it allows.
 pub fn policy(bytes: &[u8]) {
     let text = decode_text(bytes).unwrap_or_default();
     let [caller, key, text] = text.splitn(3, '\n').collect::<Vec<_>>()[..] else {
@@ -25,37 +26,47 @@ pub fn policy(bytes: &[u8]) {
     };
     let identity = match caller.strip_prefix("cert:") {
         Some(name) => Identity::of_certified_name(name),
-        None => Identity::of_subject(caller),
+        None => Identity::of_subject(None, caller),
     };
     let (Ok(identity), Ok(key), Ok(policy)) = (identity, key.parse(), Policy::parse(text)) else {
         return;
     };
     let file: Value = toml::from_str(text).unwrap_or_default();
-    let Some(grants) = file["grant"].as_array() else {
-        return;
-    };
-    let permissions = policy.permissions(&identity);
-    for &right in Right::VARIANTS {
-        let is_granted = grants.iter().any(|grant| {
-            // TOML lets a table be written as the list of its values.
+    let permissions = policy.permissions(&identity, None);
+    let name = kemd_formats::KeyName::as_str(&key);
+    // Groups, claims and templates are beyond a plain reading.
+    let is_plain = !["group", "claims", "{", "\\"]
+        .iter()
+        .any(|it| text.to_lowercase().contains(it));
+    for &right in Right::VARIANTS.iter().filter(|right| !right.is_global()) {
+        let is_listed = |[from, to]: &[String; 2]| (from.as_str()..to.as_str()).contains(&name);
+        let is_allowed = permissions.allows(right, &key);
+        assert_eq!(
+            permissions.ranges(right, "").iter().any(is_listed),
+            is_allowed
+        );
+
+        let applies = |rule: &Value| {
+            // TOML lets a table be written as the list of its values. Only a denial omits any.
             let any = |index: usize, field: &str, fits: &dyn Fn(&str) -> bool| {
-                let list = grant.get(field).unwrap_or(&grant[index]).as_array();
-                list.into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str)
-                    .any(fits)
+                let list = rule.get(field).unwrap_or(&rule[index]).as_array();
+                list.is_none_or(|list| list.iter().filter_map(Value::as_str).any(fits))
             };
-            let key = kemd_formats::KeyName::as_str(&key);
             any(0, "callers", &|pattern| names(pattern, identity.as_str()))
                 && any(1, "keys", &|pattern| {
-                    glob(&pattern.trim().to_ascii_lowercase(), key)
+                    glob(&pattern.trim().to_ascii_lowercase(), name)
                 })
                 && any(2, "rights", &|word| {
                     [Ok(right), Ok(Right::All)].contains(&word.to_owned().try_into())
                 })
-        });
-        assert_eq!(permissions.allows(right, &key), is_granted, "{right}");
+        };
+        let any = |kind: &str| file[kind].as_array().into_iter().flatten().any(applies);
+        assert!(
+            !is_plain || is_allowed == (any("grant") && !any("deny")),
+            "{right}"
+        );
     }
+    policy.rules_on(&key);
 }
 
 fn names(pattern: &str, identity: &str) -> bool {
@@ -90,13 +101,17 @@ pub fn token(bytes: &[u8]) {
         return drop(KeySet::parse(&text));
     };
     let key = json!({"kty": "OKP", "crv": "Ed25519", "x": encode(SIGNER.public_key().as_ref())});
-    let settings = Jwt {
-        issuer: Some("issuer".into()),
-        audience: Some("kemd".into()),
-        ..Jwt::default()
+    let issuer = Issuer {
+        issuer: "issuer".into(),
+        audience: "kemd".into(),
+        ..Issuer::default()
     };
     let keys = KeySet::parse(&key.to_string()).expect("the key is well formed");
-    let verifier = TokenVerifier::new(keys, &settings);
+    let verifier = TokenVerifier::new(keys, &issuer, Duration::ZERO);
+    let check = |text: &[u8]| {
+        let token = Token::new(text);
+        verifier.verify(&token, &token.parse()?)
+    };
     let message = format!(
         "{}.{}",
         encode(header.as_bytes()),
@@ -104,9 +119,9 @@ pub fn token(bytes: &[u8]) {
     );
     let verify = |signed: &[u8]| {
         let signature = encode(SIGNER.sign(signed).as_ref());
-        verifier.verify(format!("Bearer {message}.{signature}").as_bytes())
+        check(format!("{message}.{signature}").as_bytes())
     };
-    assert!(verify(b"something else").is_err() && verifier.verify(bytes).is_err());
+    assert!(verify(b"something else").is_err() && check(bytes).is_err());
     if let Ok(caller) = verify(message.as_bytes()) {
         let claims: Value = serde_json::from_str(claims).expect("accepted claims are JSON");
         assert_eq!(

@@ -1,11 +1,13 @@
 //! Who a verified certificate says that the caller is, and whether its CAs may say so.
 
+use std::sync::Arc;
+
 use x509_parser::prelude::{GeneralName, X509Certificate};
 
-use super::policy::CallerPattern;
+use super::policy::Pattern;
 use super::x509;
 use crate::model::error::{Error, Reason, Result};
-use crate::model::identity::Identity;
+use crate::model::identity::{Credential, Identity};
 use crate::model::spiffe;
 use crate::model::time::Time;
 
@@ -14,6 +16,9 @@ pub(crate) struct Caller {
     pub(crate) identity: Identity,
     /// When the certificate or token stops proving it.
     pub(crate) expires: Time,
+    pub(crate) credential: Credential,
+    /// A token's, as JSON.
+    pub(crate) claims: Option<Arc<str>>,
 }
 
 /// A certificate's SPIFFE id or, if it has none, its first DNS name.
@@ -116,7 +121,7 @@ impl CertifiedName {
 /// A trust domain, or a SPIFFE id or DNS name in which one `*` may stand for any text.
 #[derive(Clone)]
 pub(super) struct NamePattern {
-    pattern: CallerPattern,
+    pattern: Pattern,
     is_spiffe: bool,
 }
 
@@ -129,13 +134,14 @@ impl NamePattern {
             _ => format!("cert:{name}"),
         };
         Ok(Self {
-            pattern: pattern.try_into()?,
+            pattern: Pattern::of_callers(&pattern)?,
             is_spiffe: id.is_some(),
         })
     }
 
     fn matches(&self, name: &CertifiedName) -> bool {
-        self.is_spiffe == name.trust_domain.is_some() && self.pattern.matches(&name.identity)
+        self.is_spiffe == name.trust_domain.is_some()
+            && self.pattern.matches(name.identity.as_str())
     }
 }
 

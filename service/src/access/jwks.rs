@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::model::quoting::quoted;
 
+#[derive(Default)]
 pub(super) struct KeySet {
     pub(super) keys: Vec<SigningKey>,
     /// The others: each one's id or place, and the reason. RFC 7517 says to carry on without them.

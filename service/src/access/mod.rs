@@ -1,9 +1,13 @@
 //! Who is calling, and what they may do.
 
 mod authorities;
+pub(crate) mod explain;
+mod fetch;
+mod fetched;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod fuzzing;
 mod identity;
+mod issuers;
 mod jwks;
 mod jwt;
 mod policy;
@@ -15,13 +19,15 @@ mod x509;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use arc_swap::Guard;
 use parking_lot::Mutex;
 use rustls::pki_types::CertificateDer;
 
 use self::authorities::Authorities;
+use self::fetched::Fetched;
 pub(crate) use self::identity::Caller;
-use self::jwt::TokenVerifier;
-pub(crate) use self::policy::{Permissions, Policy, Right};
+use self::issuers::Issuers;
+pub(crate) use self::policy::{Applied, Permissions, Policy, Right};
 use self::refusals::RefusalLog;
 use self::tls::{ClientTrust, ServerCertificate};
 use crate::install::data_dir::{DataDir, TlsFiles};
@@ -29,7 +35,6 @@ use crate::install::files;
 use crate::install::reload::{Reload, Watched};
 use crate::install::settings::Settings;
 use crate::model::error::{Reason, Result};
-use crate::model::identity::Identity;
 use crate::model::time::Time;
 
 /// The certificates, token keys and policy in force. Each follows its files.
@@ -37,7 +42,7 @@ pub(crate) struct Access {
     certificate: Arc<Watched<ServerCertificate>>,
     public_tls: Arc<rustls::ServerConfig>,
     trust: Arc<Watched<ClientTrust>>,
-    tokens: Option<Arc<Watched<TokenVerifier>>>,
+    issuers: Issuers,
     policy: Arc<Watched<Policy>>,
     pub(crate) refusals: RefusalLog,
 }
@@ -64,13 +69,13 @@ impl Access {
     pub(crate) fn load(settings: &Settings) -> anyhow::Result<Self> {
         let paths = DataDir::new(settings).tls_files();
         let certificate = ServerCertificate::watch(&paths)?;
-        let tokens = TokenVerifier::watch(&settings.jwt)?;
-        let trust = ClientTrust::watch(&paths, certificate.clone(), tokens.is_some())?;
+        let issuers = Issuers::load(&settings.jwt)?;
+        let trust = ClientTrust::watch(&paths, certificate.clone(), !issuers.is_empty())?;
         Ok(Self {
             public_tls: ServerCertificate::without_client_auth(&certificate)?,
             certificate,
             trust,
-            tokens,
+            issuers,
             policy: watch_policy(settings)?,
             refusals: RefusalLog::default(),
         })
@@ -89,7 +94,7 @@ impl Access {
             crl: settings.tls.crl.clone(),
             ..paths
         })?;
-        TokenVerifier::watch(&settings.jwt)?;
+        Issuers::load(&settings.jwt)?;
         watch_policy(settings).map(drop)
     }
 
@@ -108,8 +113,8 @@ impl Access {
         session: &Session,
         authorization: Option<&[u8]>,
     ) -> Result<Arc<Caller>> {
-        if let (Some(tokens), Some(authorization)) = (&self.tokens, authorization) {
-            return tokens.get().verify(authorization);
+        if let Some(authorization) = authorization.filter(|_| !self.issuers.is_empty()) {
+            return self.issuers.verify(authorization);
         }
         let trust = self.trust.get();
         let mut verified = session.verified.lock();
@@ -128,8 +133,32 @@ impl Access {
         Ok(caller)
     }
 
-    pub(crate) fn permissions(&self, identity: &Identity) -> Arc<Permissions> {
-        self.policy.get().permissions(identity)
+    pub(crate) fn policy(&self) -> Guard<Arc<Policy>> {
+        self.policy.get()
+    }
+
+    /// The issuers whose keys are fetched. Each needs a task.
+    pub(crate) fn fetched_issuers(&self) -> &[Arc<Fetched>] {
+        &self.issuers.fetched
+    }
+
+    pub(crate) fn awaits_token_keys(&self) -> bool {
+        self.issuers.are_awaited()
+    }
+
+    pub(crate) fn failing_issuers(&self) -> usize {
+        (self.issuers.fetched.iter())
+            .filter(|it| it.is_failing())
+            .count()
+    }
+
+    /// Call it before [`authenticate`](Self::authenticate), so that an issuer's new key works at once.
+    pub(crate) async fn await_key_of(&self, authorization: &[u8]) {
+        let token = authorization
+            .trim_ascii()
+            .rsplit(|&byte| byte == b' ')
+            .next();
+        self.issuers.await_key_of(token.unwrap_or_default()).await;
     }
 
     /// When the server's certificate, and the next of the client CAs, expire.
@@ -146,7 +175,8 @@ impl Access {
             self.trust.clone(),
             self.policy.clone(),
         ];
-        watched.extend(self.tokens.clone().map(|tokens| tokens as Arc<dyn Reload>));
+        watched
+            .extend((self.issuers.from_files.iter()).map(|file| file.clone() as Arc<dyn Reload>));
         watched
     }
 }

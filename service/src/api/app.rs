@@ -64,6 +64,8 @@ impl App {
             Some("the store does not answer")
         } else if self.telemetry.audit.admit().is_err() {
             Some("the audit log cannot be written")
+        } else if self.access.awaits_token_keys() {
+            Some("a token issuer's keys have not been fetched yet")
         } else {
             None
         }

@@ -27,11 +27,28 @@ impl App {
         tokio::spawn(async move {
             let result = export.run().await;
             drop(permit);
+            if let Ok(true) = result {
+                self.note_backup().await;
+            }
             call.settle(outcome_of(&result));
             if let Err(error) = result {
                 let _ = sender.send(Err(error)).await;
             }
         });
         Ok(ReceiverStream::new(receiver))
+    }
+
+    async fn note_backup(&self) {
+        let now = self.keys.lifecycle.clock.now();
+        match self.keys.repository.note_backup(now).await {
+            Ok(()) => {
+                _ = self
+                    .telemetry
+                    .metrics
+                    .last_backup_timestamp_seconds
+                    .set(now.seconds())
+            }
+            Err(error) => tracing::warn!(%error, "cannot record the time of a backup"),
+        }
     }
 }

@@ -54,7 +54,7 @@ struct Notes {
 impl App {
     /// Identifies the caller and makes room for the call. A refusal has been reported.
     pub(crate) fn admit(&self, arrival: Arrival) -> Result<Call> {
-        let refuse = |caller: Option<&Identity>, error: &Error| {
+        let refuse = |caller: Option<&Caller>, error: &Error| {
             arrival.report(&self.telemetry, caller, Notes::default(), Err(error.reason))
         };
         self.telemetry
@@ -66,11 +66,12 @@ impl App {
             .access
             .authenticate(&arrival.session, authorization)
             .inspect_err(|error| refuse(None, error))?;
-        let permissions = self.access.permissions(&caller.identity);
+        let permissions =
+            (self.access.policy()).permissions(&caller.identity, caller.claims.as_ref());
         let account = (self.limits).account(&caller.identity, permissions.work_per_second);
         let (memory, account) = account
             .and_then(|account| Ok((account.reserve(CALL_OVERHEAD)?, account)))
-            .inspect_err(|error| refuse(Some(&caller.identity), error))?;
+            .inspect_err(|error| refuse(Some(&*caller), error))?;
 
         let call = Call {
             permissions,
@@ -124,7 +125,7 @@ impl Call {
         if !has_paid && outcome.is_err_and(|reason| reason != Reason::RateLimited) {
             self.account.owe(CONTROL_WORK);
         }
-        (self.arrival).report(&self.telemetry, Some(self.identity()), notes, outcome);
+        (self.arrival).report(&self.telemetry, Some(&self.caller), notes, outcome);
     }
 
     /// Settles the call by its result, and passes that on.
@@ -260,7 +261,7 @@ impl Call {
 
     fn denied(&self, what: std::fmt::Arguments<'_>) -> Error {
         Reason::PermissionDenied.because(format!(
-            "{} lacks the {what}; the policy must grant it",
+            "{} lacks the {what}; the policy must grant it, and not deny it",
             self.identity()
         ))
     }
@@ -276,7 +277,7 @@ impl Arrival {
     fn report(
         &self,
         telemetry: &Telemetry,
-        caller: Option<&Identity>,
+        caller: Option<&Caller>,
         notes: Notes,
         outcome: Outcome,
     ) {
@@ -295,7 +296,8 @@ impl Arrival {
             protocol: self.protocol,
             request_id: self.request_id.to_str().unwrap_or_default(),
             peer: Some(self.session.peer),
-            caller,
+            caller: caller.map(|caller| &caller.identity),
+            credential: caller.map(|caller| &caller.credential),
             trace_parent: &self.trace_parent,
             duration: self.started.elapsed(),
             outcome,

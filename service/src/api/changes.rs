@@ -8,8 +8,9 @@ use kemd_proto::v1;
 use super::app::App;
 use super::call::Call;
 use super::fields;
-use crate::keys::{Added, Source, Step};
+use crate::keys::{Added, Source, Step, Update};
 use crate::model::error::{Reason, Result};
+use crate::model::labels;
 use crate::model::record::KeyRecord;
 use crate::model::time::in_days;
 
@@ -26,6 +27,8 @@ impl App {
         let key = KeyRecord {
             rotation_period: fields::rotation_period(request.rotation_period)?.flatten(),
             use_budget: request.use_budget,
+            labels: labels::parse(request.labels.iter().map(String::as_str))?,
+            description: labels::description(&request.description)?,
             ..self.blank_key(call, name, &request.purpose, &request.placement)?
         };
         let source = Source::Generate(Some(algorithm));
@@ -80,13 +83,43 @@ impl App {
     ) -> Result<v1::Key> {
         let (name, lifecycle) = (call.key(&request.name)?, &self.keys.lifecycle);
         let author = call.author("", request.dry_run)?;
-        let period = fields::rotation_period(request.rotation_period)?;
-        let budget = request.use_budget;
-        if period.is_none() && budget.is_none() {
-            return Err(Reason::InvalidArgument.because("give rotationPeriod, useBudget or both"));
+        let removed = request.remove_labels.iter().map(|name| labels::word(name));
+        let update = Update {
+            rotation_period: fields::rotation_period(request.rotation_period)?,
+            use_budget: request.use_budget,
+            set_labels: labels::parse(request.set_labels.iter().map(String::as_str))?,
+            remove_labels: removed.collect::<Result<_>>()?,
+            description: request
+                .description
+                .as_deref()
+                .map(labels::description)
+                .transpose()?,
+            ..Update::default()
+        };
+        if update == Update::default() {
+            return Err(Reason::InvalidArgument.because(
+                "give rotationPeriod, useBudget, setLabels, removeLabels or description",
+            ));
         }
-        let key = lifecycle.update(&name, period, budget, &author).await?;
-        Ok(key.into())
+        Ok(lifecycle.update(&name, &update, &author).await?.into())
+    }
+
+    pub(crate) async fn set_key_state(
+        &self,
+        call: &Call,
+        request: v1::SetKeyStateRequest,
+    ) -> Result<v1::Key> {
+        let (name, lifecycle) = (call.key(&request.name)?, &self.keys.lifecycle);
+        let author = call.author("", request.dry_run)?;
+        let update = Update {
+            disabled: request.disabled,
+            archived: request.archived,
+            ..Update::default()
+        };
+        if update == Update::default() {
+            return Err(Reason::InvalidArgument.because("give disabled, archived or both"));
+        }
+        Ok(lifecycle.update(&name, &update, &author).await?.into())
     }
 
     pub(crate) async fn promote_version(

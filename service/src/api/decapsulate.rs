@@ -121,7 +121,10 @@ pub(super) fn refuse_whole<'a, T: 'a>(
         return Ok(());
     };
     let general = first.reason.is_retryable()
-        || matches!(first.reason, Reason::KeyNotFound | Reason::WrongPurpose);
+        || matches!(
+            first.reason,
+            Reason::KeyNotFound | Reason::KeyDisabled | Reason::WrongPurpose
+        );
     let alike = |result: &Result<T>| {
         result
             .as_ref()

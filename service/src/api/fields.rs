@@ -8,6 +8,7 @@ use kemd_core::{Algorithm, Status};
 use kemd_proto::v1;
 
 use crate::model::error::{Reason, Result};
+use crate::model::labels;
 use crate::model::record::{KeyRecord, VersionRecord};
 use crate::store::{Event, Usage};
 
@@ -95,6 +96,10 @@ impl From<KeyRecord> for v1::Key {
             rotation_period: key.rotation_period.map(Into::into),
             next_rotation_time: key.next_rotation.map(Into::into),
             use_budget: key.use_budget,
+            labels: labels::written(&key.labels),
+            description: key.description,
+            disabled: key.disabled,
+            archived: key.archived,
         }
     }
 }

@@ -1,10 +1,16 @@
-//! The figures that are read from the running service, not counted call by call.
+//! The figures that no call's report holds.
 
 use std::sync::atomic::Ordering;
 
 use super::app::{App, RELEASE};
+use super::call::Call;
+use crate::model::record::KeyRecord;
 
 impl App {
+    pub(super) fn count_for_team(&self, call: &Call, key: &KeyRecord, items: u64) {
+        (self.telemetry).count_for_team(&key.labels, call.arrival.operation.name(), items);
+    }
+
     /// Reads the gauges afresh and renders every metric.
     pub(crate) fn metrics(&self) -> String {
         let (metrics, audit) = (&self.telemetry.metrics, &self.telemetry.audit);
@@ -51,6 +57,9 @@ impl App {
                 .get_or_create(&[("file", file)])
                 .set(is_failing.into());
         }
+        metrics
+            .issuers_failing
+            .set(self.access.failing_issuers() as i64);
         metrics.render()
     }
 }

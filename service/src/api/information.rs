@@ -7,6 +7,7 @@ use strum::VariantArray;
 
 use super::app::{App, RELEASE};
 use super::call::Call;
+use crate::access::Applied;
 use crate::model::error::Result;
 use crate::model::placement::Placement;
 
@@ -52,14 +53,15 @@ impl App {
         _: v1::WhoAmIRequest,
     ) -> Result<v1::WhoAmIResponse> {
         let permissions = &call.permissions;
-        let grants = permissions.grants.iter().map(|grant| v1::Grant {
-            keys: grant.keys.iter().map(ToString::to_string).collect(),
-            rights: grant.rights.iter().map(ToString::to_string).collect(),
-        });
+        let describe = |rule: &Applied| v1::Grant {
+            keys: rule.keys.iter().map(ToString::to_string).collect(),
+            rights: rule.rights.iter().map(ToString::to_string).collect(),
+        };
         Ok(v1::WhoAmIResponse {
             identity: call.identity().to_string(),
             expire_time: Some(call.caller.expires.into()),
-            grants: grants.collect(),
+            grants: permissions.grants.iter().map(describe).collect(),
+            denials: permissions.denials.iter().map(describe).collect(),
             work_per_second: permissions.work_per_second.map(Into::into),
             max_keys: permissions.quota.keys.unsigned_abs(),
             max_versions: permissions.quota.versions.unsigned_abs(),

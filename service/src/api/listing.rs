@@ -7,9 +7,8 @@ use kemd_proto::v1;
 use super::app::App;
 use super::call::Call;
 use super::fields;
-use crate::access::{Permissions, Right};
+use super::selection::{KEY_MEMORY, Selection, is_name_like};
 use crate::model::error::{Error, Reason, Result};
-use crate::store::Names;
 
 impl App {
     pub(crate) async fn get_key(&self, call: &Call, request: v1::GetKeyRequest) -> Result<v1::Key> {
@@ -23,31 +22,18 @@ impl App {
         call: &Call,
         request: v1::ListKeysRequest,
     ) -> Result<v1::ListKeysResponse> {
-        call.require_right()?;
-        let size = page_size(call, request.page_size)?;
-        let is_name_like =
-            |text: &str| text.len() <= 128 && text.bytes().all(|byte| byte.is_ascii_graphic());
-        if !is_name_like(&request.prefix) {
-            return Err(Reason::InvalidArgument.because("prefix must be the start of a key name"));
-        }
+        let selection = Selection::new(call, &request.prefix, &request.labels, &request.archived)?;
+        let size = page_size(call, request.page_size, KEY_MEMORY)?;
         if !is_name_like(&request.page_token) {
             return Err(bad_page_token());
         }
-
-        let ranges = readable(&call.permissions, &request.prefix);
         let mut view = self.keys.repository.latest();
-        let mut keys = view.keys(&ranges, &request.page_token, size + 1).await?;
-        let mut page = v1::ListKeysResponse {
-            next_page_token: cut(&mut keys, size, |(name, _)| name.clone()),
-            ..Default::default()
-        };
-        for (name, key) in keys {
-            match key {
-                Ok(key) => page.keys.push(key.record.into()),
-                Err(_) => page.damaged_keys.push(name),
-            }
-        }
-        Ok(page)
+        let page = selection.page(&mut view, &request.page_token, size).await?;
+        Ok(v1::ListKeysResponse {
+            keys: page.keys.into_iter().map(Into::into).collect(),
+            next_page_token: page.next,
+            damaged_keys: page.damaged,
+        })
     }
 
     pub(crate) async fn get_version(
@@ -69,7 +55,7 @@ impl App {
     ) -> Result<v1::ListVersionsResponse> {
         let name = call.key(&request.name)?;
         let (size, after) = (
-            page_size(call, request.page_size)?,
+            page_size(call, request.page_size, ROW_MEMORY)?,
             page_start(&request.page_token)?,
         );
         let mut view = self.keys.repository.latest();
@@ -98,7 +84,7 @@ impl App {
     ) -> Result<v1::ListKeyEventsResponse> {
         let name = call.key(&request.name)?;
         let (size, after) = (
-            page_size(call, request.page_size)?,
+            page_size(call, request.page_size, ROW_MEMORY)?,
             page_start(&request.page_token)?,
         );
         let mut view = self.keys.repository.latest();
@@ -113,34 +99,13 @@ impl App {
     }
 }
 
-/// The names under `prefix` that a caller may read, as sorted ranges that do not overlap. So a page
-/// costs the same however many keys other callers have.
-fn readable<'a>(permissions: &'a Permissions, prefix: &'a str) -> Vec<Names<'a>> {
-    let narrowed = permissions.keys_with(Right::Read).filter_map(|pattern| {
-        let is_exact = !pattern.is_prefix;
-        match pattern.stem.starts_with(prefix) {
-            true => Some((pattern.stem.as_str(), is_exact)),
-            false => pattern.matches(prefix).then_some((prefix, is_exact)),
-        }
-    });
-    let mut ranges: Vec<_> = narrowed.collect();
-    // A prefix sorts just before everything that it covers.
-    ranges.sort_unstable();
-    ranges.dedup_by(|later, kept| later == kept || (!kept.1 && later.0.starts_with(kept.0)));
-    let names = |(stem, is_exact)| match is_exact {
-        true => Names::Exact(stem),
-        false => Names::Prefix(stem),
-    };
-    ranges.into_iter().map(names).collect()
-}
-
-fn page_size(call: &Call, requested: u32) -> Result<u32> {
+fn page_size(call: &Call, requested: u32, row_memory: usize) -> Result<u32> {
     let size = if requested == 0 {
         DEFAULT_PAGE_SIZE
     } else {
         requested.min(MAX_PAGE_SIZE)
     };
-    call.hold(size as usize * ROW_MEMORY)?;
+    call.hold(size as usize * row_memory)?;
     Ok(size)
 }
 

@@ -55,9 +55,14 @@ impl Operation {
             | Self::ListKeys
             | Self::GetVersion
             | Self::ListVersions
-            | Self::ListKeyEvents => Right::Read,
+            | Self::ListKeyEvents
+            | Self::GetReport => Right::Read,
+            Self::GetKeyAccess => Right::ReadPolicy,
             Self::UpdateKey | Self::RotateKey | Self::PromoteVersion => Right::Rotate,
-            Self::DisableVersion | Self::EnableVersion | Self::RestoreVersion => Right::ChangeState,
+            Self::SetKeyState
+            | Self::DisableVersion
+            | Self::EnableVersion
+            | Self::RestoreVersion => Right::ChangeState,
             Self::DestroyVersion => Right::Destroy,
             Self::GetPublicKey => Right::PublicKey,
             Self::Encapsulate => Right::Encapsulate,

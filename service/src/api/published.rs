@@ -46,7 +46,7 @@ impl App {
         let found = (self.keys.cache).public(&name, version, Lookup { since, account });
         // Other messages speak of the store and of master keys, which are no stranger's business.
         let found = found.await.map_err(|error: Error| match error.reason {
-            Reason::KeyNotFound => not_published(),
+            Reason::KeyNotFound | Reason::KeyDisabled => not_published(),
             Reason::VersionNotFound | Reason::VersionNotEnabled => error,
             reason => reason.because("the key cannot be given out now"),
         })?;

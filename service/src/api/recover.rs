@@ -152,6 +152,7 @@ impl App {
         for (version, count) in versions.distinct.iter().zip(uses) {
             if let (Ok(version), 1..) = (version, count) {
                 (self.keys.usage).count(&version.key, version.record.version, count);
+                self.count_for_team(call, &version.key, count);
             }
         }
         recovered
@@ -221,7 +222,7 @@ impl<'a> Versions<'a> {
         });
         version.inspect_err(|error| match error.reason {
             Reason::Overloaded | Reason::RateLimited => self.lasting = Some((None, error.clone())),
-            Reason::KeyNotFound | Reason::WrongPurpose => {
+            Reason::KeyNotFound | Reason::KeyDisabled | Reason::WrongPurpose => {
                 self.lasting = Some((Some(name), error.clone()));
             }
             _ => {}

@@ -117,6 +117,7 @@ impl App {
         call.spend(self.price_of_sealing(&plain))?;
         let sealed = self.seal_each(call, plain).await?;
 
+        self.count_for_team(call, &target.key, sealed.iter().flatten().count() as u64);
         let subject = self.sent_to(&target.record);
         call.tally(sealed.iter().map(|envelope| Fared {
             subject: &subject,

@@ -59,6 +59,7 @@ impl App {
             len: 0,
         }]);
         let (ciphertext, secret) = result?;
+        self.count_for_team(call, &version.key, 1);
         Ok(v1::EncapsulateResponse {
             version: record.version,
             ciphertext: ciphertext.into(),

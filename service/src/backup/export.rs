@@ -19,6 +19,7 @@ pub(crate) struct Export {
     writer: BackupWriter,
     snapshot: View,
     output: Output,
+    is_whole: bool,
 }
 
 struct Output {
@@ -43,6 +44,7 @@ impl Export {
         };
         Ok(Self {
             writer: BackupWriter::new(seal.backup.header.clone(), &seal.backup.stream_key),
+            is_whole: true,
             seal,
             snapshot,
             output: Output {
@@ -53,12 +55,14 @@ impl Export {
         })
     }
 
-    pub(crate) async fn run(mut self) -> Result<()> {
+    /// Returns whether no record was left out.
+    pub(crate) async fn run(mut self) -> Result<bool> {
         let mut after = String::new();
         loop {
             let keys = (self.snapshot.keys(&[Names::Prefix("")], &after, PAGE)).await?;
             if keys.is_empty() {
-                return self.output.send(self.writer.finish()).await;
+                self.output.send(self.writer.finish()).await?;
+                return Ok(self.is_whole);
             }
             for (name, key) in keys {
                 match key {
@@ -127,6 +131,7 @@ impl Export {
         if error.reason != Reason::RecordDamaged {
             return Err(error);
         }
+        self.is_whole = false;
         self.warn(format!("left out: {error}"));
         Ok(())
     }

@@ -90,11 +90,16 @@ fn directories_in_use(settings: &Settings, location: &Location) -> Result<Vec<Pa
     }
     let tls = data_dir.tls_files();
     let mut used = vec![tls.cert, tls.key];
-    used.extend(
-        [tls.client_ca, tls.crl, settings.jwt.jwks.clone()]
-            .into_iter()
-            .flatten(),
-    );
+    used.extend([tls.client_ca, tls.crl].into_iter().flatten());
+    let mut fetches_keys = false;
+    for issuer in settings.jwt.all_issuers() {
+        fetches_keys |= issuer.jwks.is_none();
+        used.extend(
+            [issuer.jwks, issuer.ca, issuer.token_file]
+                .into_iter()
+                .flatten(),
+        );
+    }
     if settings.policy.file.is_some() || settings.data_dir.exists() {
         used.push(data_dir.policy());
     }
@@ -104,7 +109,10 @@ fn directories_in_use(settings: &Settings, location: &Location) -> Result<Vec<Pa
     if let Location::Sqlite(store) = location {
         used.push(store.clone());
     }
-    if !matches!(location, Location::Sqlite(_)) || settings.traces.endpoint.is_some() {
+    if !matches!(location, Location::Sqlite(_))
+        || settings.traces.endpoint.is_some()
+        || fetches_keys
+    {
         used.push("/etc/resolv.conf".into());
     }
     used.extend(tls.confined_cas.into_iter().map(|ca| ca.file));

@@ -41,18 +41,21 @@ impl Replica {
             Repository::new(store, custody),
             engine.clone(),
             Clock::new(Time::now),
-            Box::new(move |owner| policy.permissions(owner).quota),
+            Box::new(move |owner| policy.policy().permissions(owner, None).quota),
             &settings,
         ));
 
         let limits = Limits::new(settings.limits.buffer_size.0);
-        let tasks = tasks::start(
+        let mut tasks = tasks::start(
             &settings,
             (keys.clone(), engine.clone()),
             telemetry.clone(),
             limits.account(&Identity::service(), None)?,
             access.watched(),
         );
+        for issuer in access.fetched_issuers() {
+            tasks.spawn(issuer.clone().keep_fresh());
+        }
         let app = App::new(
             settings,
             (access, limits),

@@ -24,6 +24,17 @@ type Unsent = (Option<Arc<Call>>, Busy);
 
 pub(super) async fn handle(busy: Busy, request: Request<Incoming>) -> Response<Outgoing<Unsent>> {
     let (peer, id) = (&busy.0, request_id(request.headers()));
+    let access = &peer.shared.app.access;
+    if !access.fetched_issuers().is_empty() {
+        let names = ["authorization", "x-vault-token"];
+        for token in names
+            .map(|name| request.headers().get(name).cloned())
+            .iter()
+            .flatten()
+        {
+            Box::pin(access.await_key_of(token.as_bytes())).await;
+        }
+    }
     // All but gRPC is boxed, so that it adds nothing to the size of the commonest calls.
     let (call, mut reply) = if let Some(check) = health::Check::of(&request) {
         let (room, closing) = (&peer.health_checks, &peer.closing);

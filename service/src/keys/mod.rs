@@ -12,8 +12,8 @@ mod usage;
 use std::sync::Arc;
 
 pub(crate) use self::cache::{Cache, Lookup, Pinned};
-pub(crate) use self::lifecycle::{Added, Author, Lifecycle, Quotas, Source, Step, Trigger};
-pub(crate) use self::repository::{BackupSeal, MasterKeyUse, Repository, View, rows};
+pub(crate) use self::lifecycle::{Added, Author, Lifecycle, Quotas, Source, Step, Trigger, Update};
+pub(crate) use self::repository::{BackupSeal, Listed, MasterKeyUse, Repository, View, rows};
 pub(crate) use self::stored::{StoredKey, StoredVersion};
 use self::usage::UsageMeter;
 use crate::engine::Engine;

@@ -145,6 +145,7 @@ reasons! {
     RequestIdReused = REQUEST_ID_REUSED, AlreadyExists, 409;
     FingerprintMismatch = FINGERPRINT_MISMATCH, FailedPrecondition, 409;
     VersionNotEnabled = VERSION_NOT_ENABLED, FailedPrecondition, 409;
+    KeyDisabled = KEY_DISABLED, FailedPrecondition, 409;
     IllegalStateChange = ILLEGAL_STATE_CHANGE, FailedPrecondition, 409;
     VersionIsPrimary = VERSION_IS_PRIMARY, FailedPrecondition, 409;
     WrongPurpose = WRONG_PURPOSE, FailedPrecondition, 409;
@@ -161,6 +162,7 @@ reasons! {
     DeviceUnavailable = DEVICE_UNAVAILABLE, Unavailable, 503;
     AuditUnavailable = AUDIT_UNAVAILABLE, Unavailable, 503;
     MasterKeyUnavailable = MASTER_KEY_UNAVAILABLE, Unavailable, 503;
+    IssuerUnavailable = ISSUER_UNAVAILABLE, Unavailable, 503;
     RecordTooNew = RECORD_TOO_NEW, Unavailable, 503;
     DeadlineExceeded = DEADLINE_EXCEEDED, DeadlineExceeded, 504;
     RecordDamaged = RECORD_DAMAGED, DataLoss, 500;
@@ -194,6 +196,7 @@ impl Reason {
                 | Self::DeviceUnavailable
                 | Self::AuditUnavailable
                 | Self::MasterKeyUnavailable
+                | Self::IssuerUnavailable
                 | Self::RecordTooNew
                 | Self::DeadlineExceeded
         )

@@ -24,6 +24,15 @@ impl KeyPattern {
         }
     }
 
+    /// The first name that it matches, and the first beyond. In a name, no character sorts before
+    /// '!' or after '~'.
+    pub(crate) fn range(&self) -> [String; 2] {
+        [
+            self.stem.clone(),
+            format!("{}{}", self.stem, if self.is_prefix { '~' } else { '!' }),
+        ]
+    }
+
     pub(crate) fn is_everything(&self) -> bool {
         self.stem.is_empty()
     }

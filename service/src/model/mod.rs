@@ -5,6 +5,7 @@ pub(crate) mod error;
 pub(crate) mod holdings;
 pub(crate) mod identity;
 pub(crate) mod key_pattern;
+pub(crate) mod labels;
 pub(crate) mod placement;
 pub(crate) mod quoting;
 pub(crate) mod record;

@@ -1,6 +1,7 @@
 //! What is stored about a key and about each of its versions: JSON that the master key
 //! authenticates byte for byte.
 
+use std::ops::Not;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::error::{Reason, Result};
 use super::identity::Identity;
+use super::labels::Labels;
 use super::placement::Placement;
 use super::time::Time;
 use super::words;
@@ -36,6 +38,15 @@ pub(crate) struct KeyRecord {
     pub(crate) next_rotation: Option<Time>,
     /// 0 for none.
     pub(crate) use_budget: u64,
+    // Format 2 has the rest.
+    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    pub(crate) labels: Labels,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) description: String,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) disabled: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) archived: bool,
 }
 
 impl KeyRecord {
@@ -54,6 +65,25 @@ impl KeyRecord {
             rotation_period: None,
             next_rotation: None,
             use_budget: 0,
+            labels: Labels::new(),
+            description: String::new(),
+            disabled: false,
+            archived: false,
+        }
+    }
+
+    /// Roughly, the memory of its labels and description.
+    pub(crate) fn notes_len(&self) -> usize {
+        self.description.len() + 256 * self.labels.len()
+    }
+
+    pub(crate) fn require_on(&self) -> Result<()> {
+        match self.disabled {
+            false => Ok(()),
+            true => Err(Reason::KeyDisabled.because(format!(
+                "key {0} is switched off; `kemctl key on {0}` undoes that",
+                self.name
+            ))),
         }
     }
 
@@ -179,12 +209,17 @@ impl FromStr for Purpose {
 
 /// A record as it is stored: `{"format":FORMAT,"record":{...}}`.
 pub(crate) trait Record: Serialize + DeserializeOwned {
-    /// The kind of record and its format version.
-    const FORMAT: &str;
+    /// The kind of record with each of its format versions, oldest first.
+    const FORMATS: &[&str];
+
+    /// The oldest format that can hold it, so that older replicas read all that they can obey.
+    fn format(&self) -> &'static str {
+        Self::FORMATS[0]
+    }
 
     fn encode(&self) -> Vec<u8> {
         let framed = Framed {
-            format: Self::FORMAT,
+            format: self.format(),
             record: self,
         };
         serde_json::to_vec(&framed).expect("a record is plain data")
@@ -200,11 +235,11 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
         };
         let framed: Framed<'_, serde_json::Value> =
             serde_json::from_slice(bytes).map_err(too_new)?;
-        if kind_of(framed.format) != kind_of(Self::FORMAT) {
+        if kind_of(framed.format) != kind_of(Self::FORMATS[0]) {
             return Err(Reason::RecordDamaged
                 .because("its record was swapped for another; restore it from a backup"));
         }
-        if framed.format != Self::FORMAT {
+        if !Self::FORMATS.contains(&framed.format) {
             return Err(too_new(serde::de::Error::custom("unknown format")));
         }
         serde_json::from_value(framed.record).map_err(too_new)
@@ -212,11 +247,15 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
 }
 
 impl Record for KeyRecord {
-    const FORMAT: &str = "key/1";
+    const FORMATS: &[&str] = &["key/1", "key/2"];
+
+    fn format(&self) -> &'static str {
+        Self::FORMATS[usize::from(self.notes_len() > 0 || self.disabled || self.archived)]
+    }
 }
 
 impl Record for VersionRecord {
-    const FORMAT: &str = "version/1";
+    const FORMATS: &[&str] = &["version/1"];
 }
 
 #[derive(Deserialize, Serialize)]
@@ -232,6 +271,26 @@ fn kind_of(format: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_takes_format_2_only_while_it_needs_it() {
+        let plain = KeyRecord::blank("k".parse().unwrap(), &Identity::stranger(), Time(0));
+        let stored = |key: &KeyRecord| String::from_utf8(key.encode()).unwrap();
+        assert!(stored(&plain).starts_with(r#"{"format":"key/1""#));
+        assert!(stored(&plain).ends_with(r#""use_budget":0}}"#));
+        let changes: [fn(&mut KeyRecord); 4] = [
+            |key| key.labels = [("a".into(), "b".into())].into(),
+            |key| key.description = "text".into(),
+            |key| key.disabled = true,
+            |key| key.archived = true,
+        ];
+        for change in changes {
+            let mut key = plain.clone();
+            change(&mut key);
+            assert!(stored(&key).starts_with(r#"{"format":"key/2""#));
+            assert!(KeyRecord::decode(&key.encode()).is_ok_and(|read| read == key));
+        }
+    }
 
     /// The first release would call a sealed key's blob damaged, and leave it out of backups. It
     /// never gets that far, because it does not know the placement.

@@ -19,11 +19,14 @@ pub(crate) struct Reader {
     noted: Option<Position>,
 }
 
-/// One name, or all that start alike.
+/// A range of names.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Names<'a> {
     Exact(&'a str),
+    /// Those that start so.
     Prefix(&'a str),
+    /// From the first, and before the second.
+    Between(&'a str, &'a str),
 }
 
 impl Store {
@@ -129,6 +132,34 @@ impl Reader {
         );
         self.fetch(&sql, values![name, after, limit], rows::version)
             .await
+    }
+
+    /// The first `limit` versions of these keys, by name and number, without their key pairs.
+    pub(crate) async fn versions_of(
+        &mut self,
+        names: &[&str],
+        limit: u32,
+    ) -> Result<Vec<(String, VersionRow)>> {
+        let among = match self.pool.dialect() {
+            Dialect::Sqlite => "IN (SELECT value FROM json_each($1))",
+            Dialect::Postgres => "= ANY (ARRAY(SELECT json_array_elements_text($1::json)))",
+        };
+        let sql = format!(
+            "SELECT name, {} FROM versions LEFT JOIN uses USING (name, version)
+             WHERE name {among} ORDER BY name, version LIMIT $2",
+            rows::VERSION
+        );
+        let names = serde_json::json!(names).to_string();
+        let version = |row: &mut Row| Ok((row.text()?, rows::version(row)?));
+        self.fetch(&sql, values![&names, limit], version).await
+    }
+
+    pub(crate) async fn last_backup(&mut self) -> Result<Option<Time>> {
+        let sql = "SELECT last_use FROM uses WHERE name = $1";
+        let times = self
+            .fetch(sql, values![rows::BACKUPS], Row::integer)
+            .await?;
+        Ok(times.into_iter().max().map(Time::clamped))
     }
 
     /// Up to `limit` events after the revision `after`, each with its revision.
@@ -238,6 +269,7 @@ impl Names<'_> {
         // In a name, no character sorts before '!' or after '~'.
         let (from, to) = match self {
             Self::Exact(name) => (name, format!("{name}!")),
+            Self::Between(from, to) => (from, to.into()),
             Self::Prefix(prefix) => (prefix, format!("{prefix}~")),
         };
         let from = format!("{after}!").max(from.into());

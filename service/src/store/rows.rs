@@ -211,6 +211,9 @@ pub(super) fn event_values(name: &str, revision: i64, event: &Event) -> Vec<Valu
     ]
 }
 
+/// Backups are counted as uses of this name, which no key can have and older replicas never read.
+pub(super) const BACKUPS: &str = "!backup";
+
 pub(super) const INTO_USES: &str = "uses (name, version, use_count, last_use)";
 
 pub(super) fn usage_values(name: &str, version: u32, usage: Usage) -> Vec<Value> {

@@ -64,6 +64,14 @@ impl Store {
         Ok(Writer { transaction, head })
     }
 
+    pub(crate) async fn note_backup(&self, time: Time) -> Result<()> {
+        let usage = Usage {
+            count: 1,
+            last: Some(time),
+        };
+        self.add_usage(&[(rows::BACKUPS, 0, usage)]).await.map(drop)
+    }
+
     /// Adds to the use counts of distinct versions, and returns the new totals. No revision changes.
     pub(crate) async fn add_usage(&self, usage: &[(&str, u32, Usage)]) -> Result<Vec<u64>> {
         let patience = Patience::of(self.pool.timeout);

@@ -43,6 +43,7 @@ pub(crate) fn start(
     tasks.spawn(scheduler.keep_use_budgets());
     tasks.spawn(schedules::measure_lateness(worker.clone()));
     tasks.spawn(clock::watch(worker.clone()));
+    tasks.spawn(store::follow_backups(worker.clone()));
     tasks.spawn(store::follow(worker, poll_interval));
     tasks.spawn(store::scrub(keys.clone()));
     tasks.spawn(files::follow(watched, reload_interval));

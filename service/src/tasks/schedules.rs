@@ -159,6 +159,7 @@ impl Scheduler {
             request_id: "",
             peer: None,
             caller: Some(self.worker.account.identity()),
+            credential: None,
             trace_parent: &TraceParent::default(),
             duration: started.elapsed(),
             outcome,

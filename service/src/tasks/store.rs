@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::worker::{Worker, tick};
 use crate::keys::Keys;
 use crate::model::error::Result;
+use crate::model::time::Time;
 use crate::store::{Changed, Head};
 
 pub(super) async fn follow(worker: Arc<Worker>, interval: Duration) {
@@ -81,6 +82,21 @@ impl Trouble {
             _ => {}
         }
         self.is_failing = outcome.is_err();
+    }
+}
+
+/// Any replica may have made the last backup.
+pub(super) async fn follow_backups(worker: Arc<Worker>) {
+    loop {
+        if let Ok(time) = worker.keys.repository.last_backup().await {
+            let seconds = time.map_or(0, Time::seconds);
+            worker
+                .telemetry
+                .metrics
+                .last_backup_timestamp_seconds
+                .set(seconds);
+        }
+        tokio::time::sleep(Duration::from_secs(30)).await;
     }
 }
 

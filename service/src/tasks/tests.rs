@@ -139,7 +139,11 @@ fn run(rig: &Rig) -> JoinSet<()> {
 
 async fn rotating(rig: &Rig, name: &str, placement: Placement, period: Duration) -> KeyName {
     let (name, author) = (rig.create(name, placement).await, rig.author());
-    let updated = (rig.keys.lifecycle).update(&name, Some(Some(period)), None, &author);
+    let update = crate::keys::Update {
+        rotation_period: Some(Some(period)),
+        ..Default::default()
+    };
+    let updated = rig.keys.lifecycle.update(&name, &update, &author);
     updated.await.unwrap().name
 }
 

@@ -1,4 +1,4 @@
-//! Prometheus metrics. Every label value comes from the code or the settings, never from a caller.
+//! Prometheus metrics. Every label value but a team's comes from the code or the settings.
 
 use std::sync::atomic::Ordering;
 
@@ -43,6 +43,7 @@ macro_rules! metrics {
 metrics! {
     requests: Family<CallLabels, Counter>, "Calls finished; each group of items read from a stream counts as one";
     items: Family<CallLabels, Counter>, "Ciphertexts, messages and encapsulations handled";
+    team_items: Family<TeamLabels, Counter>, "Items served, by the label that metrics.team_label names";
     refusals: By<1, Counter>, "Calls, and single items of batches and streams, that were refused";
     published_requests: By<1, Counter>, "Requests on the public port";
     request_duration_seconds: By<1, Histogram> = durations, "Time from a call's headers to its reply";
@@ -66,6 +67,8 @@ metrics! {
     clock_jump_seconds: Seconds, "How far the wall clock has jumped since start-up; negative for backwards";
     reload_failing: By<1, Gauge>, "Whether the file is broken, so that its last good contents are in use";
     certificate_expiry_timestamp_seconds: By<1, Gauge>, "When the certificate expires";
+    issuers_failing: Gauge, "Token issuers whose keys could not be fetched at the last try";
+    last_backup_timestamp_seconds: Gauge, "When any replica last completed a backup; 0 for never";
     audit_stalled: Gauge, "Whether the audit log cannot be written";
     audit_dropped_records: Counter, "Audit records that were not kept";
     connections: Gauge, "Open connections to the API";
@@ -87,6 +90,12 @@ pub(crate) struct CallLabels {
 pub(crate) struct DeviceLabels {
     driver: &'static str,
     device: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub(crate) struct TeamLabels {
+    pub(super) team: String,
+    pub(super) operation: &'static str,
 }
 
 /// The series of one driver's queue.

@@ -8,22 +8,27 @@ pub(crate) mod logs;
 mod metrics;
 mod otlp;
 mod report;
+mod teams;
 mod trace_parent;
 mod traces;
 
 use std::time::Duration;
 
 use self::audit::Audit;
+use self::metrics::TeamLabels;
 pub(crate) use self::metrics::{LaneMetrics, Metrics};
 pub(crate) use self::report::{Outcome, Report, Subject, Tally, outcome_name};
+use self::teams::Teams;
 pub(crate) use self::trace_parent::TraceParent;
 use self::traces::Traces;
 use crate::install::settings::Settings;
+use crate::model::labels::Labels;
 
 pub(crate) struct Telemetry {
     pub(crate) audit: Audit,
     pub(crate) metrics: Metrics,
     traces: Option<Traces>,
+    teams: Option<Teams>,
 }
 
 /// Fails where [`Telemetry::start`] would on the settings of traces, and contacts nothing.
@@ -37,6 +42,7 @@ impl Telemetry {
             audit: Audit::start(settings)?,
             metrics: Metrics::new(),
             traces: Traces::start(&settings.traces)?,
+            teams: Teams::new(&settings.metrics),
         })
     }
 
@@ -45,6 +51,16 @@ impl Telemetry {
         self.metrics.count(report);
         if let Some(traces) = &self.traces {
             traces.record(report);
+        }
+    }
+
+    pub(crate) fn count_for_team(&self, labels: &Labels, operation: &'static str, items: u64) {
+        if let Some(teams) = &self.teams {
+            let labels = TeamLabels {
+                team: teams.of(labels),
+                operation,
+            };
+            self.metrics.team_items.get_or_create(&labels).inc_by(items);
         }
     }
 

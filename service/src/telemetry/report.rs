@@ -8,7 +8,7 @@ use kemd_formats::KeyName;
 
 use super::trace_parent::TraceParent;
 use crate::model::error::Reason;
-use crate::model::identity::Identity;
+use crate::model::identity::{Credential, Identity};
 
 /// One finished call, or one group of items read from a stream.
 pub(crate) struct Report<'a> {
@@ -18,6 +18,7 @@ pub(crate) struct Report<'a> {
     pub(crate) peer: Option<SocketAddr>,
     /// `None` if the caller could not be identified.
     pub(crate) caller: Option<&'a Identity>,
+    pub(crate) credential: Option<&'a Credential>,
     pub(crate) trace_parent: &'a TraceParent,
     pub(crate) duration: Duration,
     pub(crate) outcome: Outcome,

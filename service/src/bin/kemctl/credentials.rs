@@ -1,18 +1,31 @@
 //! `kemctl credentials`: the local CA in a server's data directory.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use clap::{Args, Subcommand};
+use clap::{ArgGroup, Args, Subcommand};
 use kemd::offline::{Installation, LocalCa};
 use serde_json::json;
 
 use crate::console::Console;
+use crate::secrets::Release;
 use crate::table::Table;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Make the CA, certificates and master key of a Kubernetes release, in --data-dir
+    Init(Release),
+    /// Print the Secrets that the Helm chart needs, for kubectl
+    Secrets {
+        #[command(flatten)]
+        release: Release,
+        /// The master key's too. Give those to `kubectl create`, which never replaces one
+        #[arg(long)]
+        with_master_key: bool,
+    },
+    /// List the certificates that were issued to clients
+    List(Installation),
     /// Make a folder of credentials for a client
     Issue {
         /// The client's DNS name or SPIFFE URI
@@ -20,6 +33,9 @@ pub(crate) enum Command {
         /// The folder for ca.pem, cert.pem and key.pem
         #[arg(long, short, value_name = "DIR")]
         out: PathBuf,
+        /// Certify the key of this signing request, which then never leaves the client
+        #[arg(long, value_name = "FILE")]
+        csr: Option<PathBuf>,
         #[command(flatten)]
         lifetime: Lifetime,
         #[command(flatten)]
@@ -36,9 +52,17 @@ pub(crate) enum Command {
         installation: Installation,
     },
     /// Revoke a client's certificate; a running server refuses it within seconds
+    #[command(group(ArgGroup::new("which").required(true)))]
     Revoke {
         /// The client's cert.pem
-        certificate: PathBuf,
+        #[arg(group = "which")]
+        certificate: Option<PathBuf>,
+        /// Every certificate on record for this DNS name or SPIFFE URI
+        #[arg(long, group = "which")]
+        name: Option<String>,
+        /// The certificate with this serial number, as the audit log has it
+        #[arg(long, value_name = "HEX", group = "which", value_parser = LocalCa::serial)]
+        serial: Option<String>,
         #[command(flatten)]
         installation: Installation,
     },
@@ -60,21 +84,33 @@ impl Lifetime {
 impl Command {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         match self {
+            Self::Init(release) => release.init(console),
+            Self::Secrets {
+                release,
+                with_master_key,
+            } => release.print_secrets(with_master_key),
+            Self::List(installation) => list(console, &installation.local_ca()?),
             Self::Issue {
                 name,
                 out,
+                csr,
                 lifetime,
                 installation,
             } => {
-                if out.join("key.pem").exists() {
+                if out
+                    .join(if csr.is_some() { "cert.pem" } else { "key.pem" })
+                    .exists()
+                {
                     console.confirm(format_args!(
                         "the credentials in {} will be replaced",
                         out.display()
                     ))?;
                 }
-                let identity = installation
-                    .local_ca()?
-                    .issue(&name, lifetime.get(), &out)?;
+                let ca = installation.local_ca()?;
+                let identity = match csr {
+                    Some(request) => ca.issue_for_request(&name, &request, lifetime.get(), &out)?,
+                    None => ca.issue(&name, lifetime.get(), &out)?,
+                };
                 let folder = out.display().to_string();
                 console.note("this identity may do only what the policy grants it");
                 console.show(
@@ -94,17 +130,67 @@ impl Command {
                 Ok(())
             }
             Self::Revoke {
-                certificate,
+                certificate: Some(file),
                 installation,
+                ..
             } => {
-                console.confirm(format_args!(
-                    "{} will be refused for good",
-                    certificate.display()
-                ))?;
-                installation.local_ca()?.revoke(&certificate)?;
-                console.note(format_args!("revoked {}", certificate.display()));
+                console.confirm(format_args!("{} will be refused for good", file.display()))?;
+                installation.local_ca()?.revoke(&file)?;
+                console.note(format_args!("revoked {}", file.display()));
                 Ok(())
             }
+            Self::Revoke {
+                name,
+                serial,
+                installation,
+                ..
+            } => revoke(console, &installation.local_ca()?, name, serial),
         }
     }
 }
+
+fn revoke(
+    console: &Console,
+    ca: &LocalCa,
+    name: Option<String>,
+    serial: Option<String>,
+) -> Result<()> {
+    let (mut serials, issued) = (Vec::from_iter(serial), ca.issued()?);
+    if let Some(name) = &name {
+        serials = ca.serials_of(name)?;
+        console.warn(OLDER_ONES);
+    }
+    let describe = |serial: &String| match issued.iter().find(|it| it.serial == *serial) {
+        Some(it) => format!("{serial} ({})", it.identity),
+        None => format!("{serial} (not on record, so check that it is typed right)"),
+    };
+    let described = Vec::from_iter(serials.iter().map(describe)).join(", ");
+    console.confirm(format_args!("{described} will be refused for good"))?;
+    ca.revoke_serials(&serials)?;
+    console.note(format_args!(
+        "revoked {described}; a cluster needs `credentials secrets` applied again"
+    ));
+    console.show(&json!({"revoked": serials}), "")
+}
+
+fn list(console: &Console, ca: &LocalCa) -> Result<()> {
+    let (mut table, mut rows) = (
+        Table::new(&["identity", "serial", "expires", "state"]),
+        Vec::new(),
+    );
+    for it in ca.issued()? {
+        let state = match (it.is_revoked, it.expires < SystemTime::now()) {
+            (true, _) => "revoked",
+            (_, true) => "expired",
+            _ => "valid",
+        };
+        let expires = humantime::format_rfc3339_seconds(it.expires).to_string();
+        table.row(&[&it.identity, &it.serial, &expires, &state]);
+        rows.push(json!({"identity": it.identity, "serial": it.serial, "expireTime": expires, "state": state}));
+    }
+    console.note(OLDER_ONES);
+    console.show(&json!({"certificates": rows}), table)
+}
+
+const OLDER_ONES: &str = "certificates from release 0.1.0 or deploy/new-secrets are not on record; \
+                          they need a serial, which the audit log has, or a deny rule";

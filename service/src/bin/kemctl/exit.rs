@@ -18,7 +18,8 @@ Exit codes:
   4  not authenticated, or not allowed
   5  not possible in the present state
   6  the data is damaged, or sealed with another key or context
-  7  the service is unreachable, busy or not ready; try again later";
+  7  the service is unreachable, busy or not ready; try again later
+  8  `apply --dry-run` found changes to make";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Exit {
@@ -29,6 +30,7 @@ pub(crate) enum Exit {
     Conflict = 5,
     Damaged = 6,
     Unavailable = 7,
+    Drift = 8,
 }
 
 impl Exit {

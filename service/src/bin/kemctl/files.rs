@@ -60,6 +60,15 @@ pub(crate) fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
     Input::open(path)?.read_rest(&[])
 }
 
+pub(crate) fn read_text(path: &Path) -> Result<Zeroizing<String>> {
+    kemd_formats::text::decode_text(&read(path)?).map_err(|error| mistake(path, &error.into()))
+}
+
+/// An error in what a file says.
+pub(crate) fn mistake(path: &Path, error: &anyhow::Error) -> anyhow::Error {
+    Exit::Invalid.because(format!("in {}: {error:#}", path.display()))
+}
+
 /// Who may read a new file.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {

@@ -86,6 +86,12 @@ pub(crate) async fn whoami(client: &Client, console: &Console) -> Result<()> {
     for grant in &caller.grants {
         grants.row(&[&grant.keys.join(", "), &grant.rights.join(", ")]);
     }
+    for denial in &caller.denials {
+        grants.row(&[
+            &denial.keys.join(", "),
+            &format_args!("denied: {}", denial.rights.join(", ")),
+        ]);
+    }
     if caller.grants.is_empty() {
         return console.show(
             &caller,

@@ -29,6 +29,15 @@ impl Describe for v1::Key {
         if self.use_budget != 0 {
             table.field("Use budget", self.use_budget);
         }
+        for (name, value) in [
+            ("State", key_state(self)),
+            ("Labels", self.labels.join(", ")),
+            ("Description", self.description.clone()),
+        ] {
+            if !value.is_empty() {
+                table.field(name, value);
+            }
+        }
         table
     }
 }
@@ -58,8 +67,10 @@ pub(crate) fn keys(keys: &[v1::Key]) -> Table {
         "purpose",
         "placement",
         "next rotation",
+        "notes",
     ]);
     for key in keys {
+        let notes = format!("{} {}", key_state(key), key.labels.join(","));
         table.row(&[
             &key.name,
             &key.algorithm,
@@ -68,6 +79,7 @@ pub(crate) fn keys(keys: &[v1::Key]) -> Table {
             &key.purpose,
             &key.placement,
             &time(key.next_rotation_time),
+            &notes.trim(),
         ]);
     }
     table
@@ -110,6 +122,14 @@ pub(crate) fn events(events: &[v1::KeyEvent]) -> Table {
         ]);
     }
     table
+}
+
+fn key_state(key: &v1::Key) -> String {
+    let states = [
+        key.disabled.then_some("off"),
+        key.archived.then_some("archived"),
+    ];
+    Vec::from_iter(states.into_iter().flatten()).join(",")
 }
 
 fn state(version: &v1::KeyVersion) -> String {

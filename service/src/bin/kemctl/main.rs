@@ -1,9 +1,11 @@
 //! The command-line client of kemd.
 
+mod apply;
 #[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod backup;
 #[expect(clippy::disallowed_types, reason = "its keys are its own")]
 mod bench;
+mod bulk;
 #[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod card;
 mod console;
@@ -18,10 +20,15 @@ mod kem;
 mod key;
 mod key_tables;
 mod master_key;
+mod plan;
+mod policy;
 mod public_key;
+mod report;
 mod rewrap;
 mod sealed;
 mod sealing;
+mod secrets;
+mod selection;
 mod session;
 mod table;
 
@@ -51,6 +58,15 @@ enum Command {
     /// Create, inspect, rotate and retire keys
     #[command(subcommand)]
     Key(key::Command),
+    /// Make the keys match a file; it never destroys anything
+    Apply(apply::Apply),
+    /// Write the keys' settings as a file for `apply`
+    Export(apply::Export),
+    /// Say which keys and versions need attention, or who may use a key
+    Report(report::Report),
+    /// Check or explain a policy file (offline)
+    #[command(subcommand)]
+    Policy(policy::Command),
     /// Make a shared secret and its ciphertext
     Encapsulate(kem::Encapsulate),
     /// Recover the shared secret in a ciphertext
@@ -109,7 +125,11 @@ async fn run(cli: Cli) -> Result<()> {
     files::clean_up_on_signal()?;
     let (connection, console) = (&cli.connection, &cli.console);
     match cli.command {
-        Command::Key(command) => command.run(&connection.client()?, console).await,
+        Command::Key(command) => command.run(connection, console).await,
+        Command::Apply(command) => command.run(&connection.client()?, console).await,
+        Command::Export(command) => command.run(&connection.client()?).await,
+        Command::Report(command) => command.run(&connection.client()?, console).await,
+        Command::Policy(command) => command.run(console),
         Command::Encapsulate(command) => command.run(connection, console).await,
         Command::Decapsulate(command) => command.run(connection, console).await,
         Command::Seal(command) => command.run(connection, console).await,

@@ -10,6 +10,7 @@ use super::framing::decode;
 use super::messages::Messages;
 use super::replies;
 use crate::api::{App, Call, Operation, refuse_large_batch};
+use crate::front::body::limit_size;
 use crate::front::protocol::Work;
 use crate::model::error::{Reason, Result};
 
@@ -20,6 +21,10 @@ macro_rules! implement {
             let operation = call.arrival.operation;
             if let Operation::BatchDecapsulate | Operation::BatchSeal | Operation::BatchOpen | Operation::BatchRewrap | Operation::Rescue = operation {
                 limit_items(&message)?;
+            }
+            // An empty label takes twelve times its bytes once it is decoded.
+            if let Operation::CreateKey | Operation::UpdateKey = operation {
+                limit_size(message.len(), 1 << 20)?;
             }
             Ok(match operation {
                 $(Operation::$rpc => {

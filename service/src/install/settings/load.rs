@@ -32,6 +32,11 @@ impl Settings {
             .map(|(name, value)| ((*name).to_owned(), value.clone()));
         for (name, value) in variables(&defaults)?.into_iter().chain(flags) {
             layers = match defaults.get(&name) {
+                _ if name == "jwt.issuers" => {
+                    let issuers: Vec<config::Value> = serde_json::from_str(&value)
+                        .context("KEMD_JWT_ISSUERS must be a list in JSON")?;
+                    layers.set_override(name, issuers)
+                }
                 Some(Value::Array(_)) => {
                     layers.set_override(name, value.split(',').map(str::trim).collect::<Vec<_>>())
                 }

@@ -1,18 +1,20 @@
 //! Every setting and its default. `docs/configuration.md` describes them, and a test keeps it true.
 
+use std::collections::HashSet;
 use std::net::SocketAddr;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::choices::{
     AuditSink, BackendChoice, Isolation, LogFormat, LogLevel, Required, WhenStalled,
 };
+use super::issuer::Issuer;
 use super::units::{ConfinedCa, Origin, Period, Size};
 use crate::model::key_pattern::KeyPattern;
-use crate::model::words;
+use crate::model::{labels, words};
 
 /// Defines a table of settings, with each default beside its name.
 macro_rules! tables {
@@ -58,6 +60,7 @@ tables! {
         limits: Limits,
         timeouts: Timeouts,
         log: Log,
+        metrics: Metrics,
         traces: Traces,
         card: Card,
         pkcs11: Pkcs11,
@@ -98,6 +101,7 @@ tables! {
         jwks: Option<PathBuf>,
         issuer: Option<String>,
         audience: Option<String>,
+        issuers: Vec<Issuer>,
         leeway: Period = Period::seconds(30),
     }
     Policy {
@@ -144,6 +148,10 @@ tables! {
         #[serde(deserialize_with = "words::deserialize")]
         format: LogFormat = LogFormat::Text,
     }
+    Metrics {
+        team_label: Option<String>,
+        max_teams: usize = 100,
+    }
     Traces {
         endpoint: Option<String>,
         ca: Option<PathBuf>,
@@ -162,6 +170,20 @@ tables! {
         sessions: usize = 4,
         timeout: Period = Period::seconds(10),
         host_keys: bool = true,
+    }
+}
+
+impl Jwt {
+    /// With the one that `jwt.jwks`, `jwt.issuer` and `jwt.audience` give.
+    pub(crate) fn all_issuers(&self) -> Vec<Issuer> {
+        let first =
+            (self.issuer.clone().zip(self.audience.clone())).map(|(issuer, audience)| Issuer {
+                issuer,
+                audience,
+                jwks: self.jwks.clone(),
+                ..Issuer::default()
+            });
+        first.into_iter().chain(self.issuers.clone()).collect()
     }
 }
 
@@ -193,6 +215,11 @@ impl Settings {
                 48 << 20..=1 << 50,
             ),
             ("limits.queued_work", limits.queued_work, 4..=1 << 50),
+            (
+                "metrics.max_teams",
+                self.metrics.max_teams as u64,
+                1..=10_000,
+            ),
             ("pkcs11.sessions", self.pkcs11.sessions as u64, 1..=1024),
         ];
         for (name, value, range) in counts {
@@ -221,6 +248,9 @@ impl Settings {
         }
 
         self.backend.get()?;
+        if let Some(label) = &self.metrics.team_label {
+            labels::word(label).map_err(|error| error.about("metrics.team_label"))?;
+        }
         ensure!(
             self.card.tickets.is_empty() || !self.card.devices.is_empty(),
             "card.tickets needs the cards that they are for, in card.devices"
@@ -246,9 +276,19 @@ impl Settings {
             tls.cert.is_none()
                 || tls.client_ca.is_some()
                 || !tls.confined_cas.is_empty()
-                || jwt.jwks.is_some(),
-            "with tls.cert set, nobody can connect unless tls.client_ca or jwt.jwks is set too"
+                || !jwt.all_issuers().is_empty(),
+            "with tls.cert set, nobody can connect unless tls.client_ca, jwt.jwks or jwt.issuers is set too"
         );
+        let mut names = HashSet::new();
+        for issuer in jwt.all_issuers() {
+            issuer
+                .validate()
+                .with_context(|| format!("in the issuer {}", issuer.issuer))?;
+            ensure!(
+                names.insert(issuer.name),
+                "each of jwt.issuers needs a name of its own; one issuer in all may have none"
+            );
+        }
         ensure!(
             self.isolation == Isolation::None || cfg!(target_os = "linux"),
             "isolation = \"process\" needs Linux"

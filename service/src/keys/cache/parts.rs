@@ -46,7 +46,7 @@ pub(super) struct Loader {
 impl Value {
     pub(super) fn memory_size(&self) -> usize {
         match self {
-            Self::Key(_) => 0,
+            Self::Key(key) => key.notes_len(),
             Self::Public(version) => version.memory.bytes(),
             Self::Private(version) => version.memory.bytes(),
         }
@@ -125,6 +125,7 @@ impl Loader {
         number: u32,
         states: &[State],
     ) -> Result<(StoredVersion, Arc<WrappedKey>)> {
+        key.require_on()?;
         let version = self.repository.latest().version(key, number).await?;
         match (version.record.state, version.key_pair.clone()) {
             (state, Some(key_pair)) if states.contains(&state) => Ok((version, key_pair)),

@@ -227,7 +227,7 @@ impl Lifecycle {
             // Someone retired this key on purpose. A fresh version would bring it back.
             Onto::Due(_) => {
                 let (primary, _) = view.version_record(record, record.primary_version).await?;
-                primary.state != State::Enabled
+                record.disabled || primary.state != State::Enabled
             }
             _ => self.is_repeat(record, addition, author).await?,
         };

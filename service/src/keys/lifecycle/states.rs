@@ -1,4 +1,4 @@
-//! Changes to a key's schedule, its primary version or a version's state.
+//! Changes to a key's primary version or a version's state.
 //!
 //! ```text
 //! enabled ⇄ disabled
@@ -15,7 +15,6 @@ use crate::keys::stored::Edit;
 use crate::model::clock::Clock;
 use crate::model::error::{Error, Reason, Result};
 use crate::model::record::{KeyRecord, State, VersionRecord};
-use crate::model::time::in_days;
 use crate::store::Usage;
 
 #[derive(Clone, Copy)]
@@ -32,39 +31,6 @@ pub(crate) enum Step {
 }
 
 impl Lifecycle {
-    /// Sets whichever is given. A period starts the primary version's term afresh.
-    pub(crate) async fn update(
-        &self,
-        name: &KeyName,
-        rotation_period: Option<Option<Duration>>,
-        use_budget: Option<u64>,
-        author: &Author<'_>,
-    ) -> Result<KeyRecord> {
-        let decide = || async {
-            let mut key = self.repository.latest().existing_key(name).await?;
-            let before = key.record.clone();
-            if let Some(period) = rotation_period {
-                key.record.rotation_period = period;
-                key.record.restart_schedule(self.clock.now());
-            }
-            key.record.use_budget = use_budget.unwrap_or(before.use_budget);
-
-            let (period, budget) = (key.record.rotation_period, key.record.use_budget);
-            let edit = if key.record == before {
-                return Ok((None, before));
-            } else if (period, budget) == (before.rotation_period, before.use_budget) {
-                Edit::silent(key, None)
-            } else {
-                let period = period.map_or("none".into(), in_days);
-                let detail = format!("rotation period {period}, use budget {budget}");
-                self.edit(key, author, ("update", 0), detail)
-            };
-            let after = edit.key.record.clone();
-            Ok((Some(edit), after))
-        };
-        self.amend(author, decide).await
-    }
-
     pub(crate) async fn promote(
         &self,
         name: &KeyName,

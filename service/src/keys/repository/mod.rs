@@ -16,11 +16,12 @@ pub(crate) use self::master_keys::MasterKeyUse;
 use self::master_keys::MasterKeys;
 pub(crate) use self::notary::BackupSeal;
 use self::notary::Notary;
-pub(crate) use self::view::View;
+pub(crate) use self::view::{Listed, View};
 use super::stored::{Edit, StoredVersion};
 use crate::model::error::{Reason, Result};
 use crate::model::holdings::Holdings;
 use crate::model::identity::Identity;
+use crate::model::time::Time;
 use crate::store::{Change, History, Progress, Store, Usage, Writer};
 
 pub(crate) struct Repository {
@@ -87,6 +88,14 @@ impl Repository {
     /// Asks for the store's log to be cleared of old rows.
     pub(crate) fn scrub_soon(&self) {
         self.scrub_due.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) async fn note_backup(&self, time: Time) -> Result<()> {
+        self.store.note_backup(time).await
+    }
+
+    pub(crate) async fn last_backup(&self) -> Result<Option<Time>> {
+        self.store.read().last_backup().await
     }
 
     pub(crate) async fn scrub_if_due(&self) {

@@ -8,7 +8,7 @@ use crate::keys::stored::{StoredKey, StoredVersion, about};
 use crate::model::error::{Error, Reason, Result};
 use crate::model::record::{KeyRecord, VersionRecord};
 use crate::model::time::Time;
-use crate::store::{Event, Names, Reader, Usage};
+use crate::store::{Event, Names, Reader, Usage, VersionRow};
 
 /// The latest state, or one unchanging snapshot.
 ///
@@ -93,14 +93,27 @@ impl View {
     ) -> Result<Vec<Listed>> {
         let found = self.reader.versions(name.as_str(), after, limit).await?;
         let checked = self.notary.verify(found, |row| &row.signed).await?;
-        let listed = checked.into_iter().map(|(row, verdict)| {
-            Ok(Listed {
-                version: row.version,
-                record: whole_or_damaged(rows::listed(name, &row, verdict))?,
-                usage: row.usage,
-            })
-        });
-        listed.collect()
+        (checked.into_iter())
+            .map(|(row, verdict)| listed(name, &row, verdict))
+            .collect()
+    }
+
+    /// The first `limit` versions of `keys`, by name and number.
+    pub(crate) async fn versions_of(
+        &mut self,
+        keys: &[KeyRecord],
+        limit: u32,
+    ) -> Result<Vec<(KeyName, Listed)>> {
+        let names = Vec::from_iter(keys.iter().map(|key| key.name.as_str()));
+        let found = self.reader.versions_of(&names, limit).await?;
+        let checked = self.notary.verify(found, |(_, row)| &row.signed).await?;
+        let version = |((name, row), verdict): ((String, _), _)| {
+            let name: KeyName = name
+                .parse()
+                .map_err(|error| Reason::Internal.because(error))?;
+            listed(&name, &row, verdict).map(|version| (name, version))
+        };
+        checked.into_iter().map(version).collect()
     }
 
     /// Up to `limit` events after the revision `after`, each with its revision.
@@ -136,6 +149,14 @@ impl View {
     ) -> Result<Vec<String>> {
         self.reader.due_after(time, after, limit).await
     }
+}
+
+fn listed(name: &KeyName, row: &VersionRow, verdict: rows::Verdict) -> Result<Listed> {
+    Ok(Listed {
+        version: row.version,
+        record: whole_or_damaged(rows::listed(name, row, verdict))?,
+        usage: row.usage,
+    })
 }
 
 fn whole_or_damaged<T>(checked: Result<T>) -> Result<Result<T>> {

@@ -16,6 +16,7 @@ use self::sink::Sink;
 use super::report::{Report, outcome_name};
 use crate::install::settings::{Settings, WhenStalled};
 use crate::model::error::{Reason, Result};
+use crate::model::identity::Credential;
 
 pub(crate) struct Audit(Option<Arc<Log>>);
 
@@ -167,6 +168,7 @@ fn format(report: &Report<'_>, out: &mut Vec<u8>) -> io::Result<()> {
             time,
             request_id: report.request_id,
             caller: report.caller.map(|caller| caller.as_str()),
+            credential: report.credential,
             peer: report.peer,
             protocol: report.protocol,
             operation: report.operation,
@@ -190,6 +192,8 @@ struct Line<'a> {
     time: SystemTime,
     request_id: &'a str,
     caller: Option<&'a str>,
+    #[serde(flatten)]
+    credential: Option<&'a Credential>,
     peer: Option<SocketAddr>,
     protocol: &'a str,
     operation: &'a str,

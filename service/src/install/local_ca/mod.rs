@@ -1,20 +1,23 @@
 //! The certificate authority that a server makes for itself when it is given no certificate.
 
+mod cluster;
+mod revocation;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use kemd_proto::tls::{read_certificates, read_der};
 use rcgen::{
-    BasicConstraints, CertificateParams, CertificateRevocationListParams, DistinguishedName,
-    DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyIdMethod, KeyPair, KeyUsagePurpose,
-    RevokedCertParams, SanType, SerialNumber,
+    BasicConstraints, Certificate, CertificateParams, DistinguishedName, DnType,
+    ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose, PublicKeyData, SanType,
+    SerialNumber, SubjectPublicKeyInfo,
 };
-use rustls::pki_types::DnsName;
-use time::OffsetDateTime;
-use x509_parser::prelude::{CertificateRevocationList, FromDer, GeneralName, X509Certificate};
+use rustls::pki_types::{CertificateDer, DnsName, ServerName};
+use x509_parser::prelude::{FromDer, GeneralName, X509Certificate, X509CertificationRequest};
 use zeroize::Zeroizing;
 
+pub use self::revocation::Issued;
 use crate::install::files;
 use crate::model::quoting::quoted;
 use crate::model::spiffe;
@@ -38,72 +41,45 @@ impl LocalCa {
     /// Writes `ca.pem`, `cert.pem` and `key.pem` to `out` for a client whose name is a DNS name or
     /// a SPIFFE URI. Returns its identity, as the policy spells it.
     pub fn issue(&self, name: &str, lifetime: Duration, out: &Path) -> Result<String> {
-        let name = name.trim().strip_prefix("cert:").unwrap_or(name.trim());
-        let (name, alternative_name) = if name.starts_with(spiffe::SCHEME) {
-            spiffe::trust_domain(name)
-                .map_err(|why| anyhow!("{} is not a SPIFFE URI: {why}", quoted(name)))?;
-            (name.to_owned(), SanType::URI(name.try_into()?))
-        } else {
-            ensure!(
-                DnsName::try_from(name).is_ok(),
-                "{} is neither a DNS name nor a spiffe:// URI",
-                quoted(name)
-            );
-            (
-                name.to_ascii_lowercase(),
-                SanType::DnsName(name.to_ascii_lowercase().try_into()?),
+        let key = KeyPair::generate()?;
+        let (identity, certificate) = self.certify_client(name, lifetime, &key)?;
+        files::write_private(&out.join("key.pem"), Zeroizing::new(key.serialize_pem()))?;
+        self.hand_over(&certificate, out).map(|()| identity)
+    }
+
+    /// As [`issue`](Self::issue), for the key of a signing request, so with no `key.pem`. Of the
+    /// request only its key counts.
+    pub fn issue_for_request(
+        &self,
+        name: &str,
+        request: &Path,
+        lifetime: Duration,
+        out: &Path,
+    ) -> Result<String> {
+        let der = read_der(request, "CERTIFICATE REQUEST")?.swap_remove(0);
+        let unusable = || {
+            format!(
+                "{} is not a signed certificate request for an EC, Ed25519 or RSA key",
+                request.display()
             )
         };
-        let mut params = params(&name, lifetime)?;
-        params.subject_alt_names = vec![alternative_name];
-        let (certificate, key) = self.sign(params, ExtendedKeyUsagePurpose::ClientAuth)?;
-        files::write_private(&out.join("ca.pem"), files::read(&self.certificate())?)?;
-        files::write_private(&out.join("key.pem"), key)?;
-        files::write_private(&out.join("cert.pem"), certificate)?;
-        Ok(format!("cert:{name}"))
+        let (_, request) = X509CertificationRequest::from_der(&der).with_context(unusable)?;
+        request.verify_signature().with_context(unusable)?;
+        let key = request.certification_request_info.subject_pki.raw;
+        let key = SubjectPublicKeyInfo::from_der(key).with_context(unusable)?;
+        let (identity, certificate) = self.certify_client(name, lifetime, &key)?;
+        self.hand_over(&certificate, out).map(|()| identity)
     }
 
-    /// Renews the CA's own certificate, with the same key, then the server's and the operator's.
-    /// The server's keeps its names and gains `server_names`. A running server picks them up.
+    /// Renews the CA's own certificate, with the same key, then the server's, the operator's and
+    /// any backup job's. The server's keeps its names and gains `server_names`. A running server picks them up.
     pub fn renew(&self, server_names: &[String], lifetime: Duration) -> Result<()> {
-        let mut names = self.server_names()?;
-        names.extend(
-            server_names
-                .iter()
-                .map(|name| name.trim().to_ascii_lowercase()),
-        );
-        names.sort();
-        names.dedup();
-        self.issue_server(names, lifetime)?;
+        self.add_server_names(server_names, lifetime)?;
         self.self_sign(&self.key()?)?;
+        if self.backup().join("cert.pem").exists() {
+            self.issue(cluster::BACKUP, lifetime, &self.backup())?;
+        }
         self.issue(ADMIN, lifetime, &self.admin()).map(drop)
-    }
-
-    /// Revokes the client certificate in a file. A running server refuses it within seconds.
-    pub fn revoke(&self, certificate: &Path) -> Result<()> {
-        let der = read_certificates(certificate)?.swap_remove(0);
-        let (_, revoked) =
-            X509Certificate::from_der(&der).context("the certificate is malformed")?;
-        ensure!(
-            !revoked.is_ca(),
-            "{} starts with a CA's certificate, not a client's",
-            certificate.display()
-        );
-        let own_name = self.name()?;
-        let mut issuers = revoked.issuer().iter_common_name();
-        let ours = issuers.any(|name| name.as_str().is_ok_and(|name| name == own_name));
-        ensure!(ours, "{} was not issued by this CA", certificate.display());
-
-        let _lock = files::lock_dir(&self.data_dir)?;
-        let der = read_der(&self.revocation_list(), "X509 CRL")?.swap_remove(0);
-        let (_, list) = CertificateRevocationList::from_der(&der)
-            .context("the revocation list is malformed")?;
-        let earlier = list
-            .iter_revoked_certificates()
-            .filter(|entry| entry.raw_serial() != revoked.raw_serial());
-        let entries =
-            earlier.map(|entry| (entry.raw_serial(), entry.revocation_date.to_datetime()));
-        self.publish(entries.chain([(revoked.raw_serial(), OffsetDateTime::now_utc())]))
     }
 
     /// Creates the CA on first use. The server's certificate comes last, and marks it complete.
@@ -117,7 +93,7 @@ impl LocalCa {
             self.self_sign(&key)?;
         }
         if !self.revocation_list().exists() {
-            self.publish([])?;
+            self.extend_list(&[])?;
         }
         self.issue(ADMIN, Self::DEFAULT_LIFETIME, &self.admin())?;
         self.issue_server(
@@ -127,7 +103,7 @@ impl LocalCa {
     }
 
     pub(crate) fn certificate(&self) -> PathBuf {
-        self.data_dir.join("ca/ca.pem")
+        self.own_or_scripts("ca/ca.pem", "ca/tls.crt")
     }
 
     pub(crate) fn revocation_list(&self) -> PathBuf {
@@ -150,20 +126,40 @@ impl LocalCa {
         )
     }
 
+    fn certify_client(
+        &self,
+        name: &str,
+        lifetime: Duration,
+        key: &impl PublicKeyData,
+    ) -> Result<(String, Certificate)> {
+        let (name, alternative_name) = client_name(name)?;
+        let mut params = params(&name, lifetime)?;
+        params.subject_alt_names = vec![alternative_name];
+        let certificate = self.sign(params, ExtendedKeyUsagePurpose::ClientAuth, key)?;
+        self.record(&certificate)?;
+        Ok((format!("cert:{name}"), certificate))
+    }
+
+    fn hand_over(&self, certificate: &Certificate, out: &Path) -> Result<()> {
+        files::write_private(&out.join("ca.pem"), files::read(&self.certificate())?)?;
+        files::write_private(&out.join("cert.pem"), certificate.pem())
+    }
+
+    fn add_server_names(&self, added: &[String], lifetime: Duration) -> Result<()> {
+        let mut names = self.server_names()?;
+        names.extend(added.iter().map(|name| name.trim().to_ascii_lowercase()));
+        names.sort();
+        names.dedup();
+        self.issue_server(names, lifetime)
+    }
+
     fn issue_server(&self, names: Vec<String>, lifetime: Duration) -> Result<()> {
-        for name in &names {
-            let valid =
-                rustls::pki_types::ServerName::try_from(name.trim_start_matches("*.")).is_ok();
-            ensure!(
-                valid,
-                "{} is neither a DNS name nor an IP address",
-                quoted(name)
-            );
-        }
-        let mut params = params("kemd", lifetime)?;
+        check_server_names(&names)?;
+        let (mut params, key) = (params("kemd", lifetime)?, KeyPair::generate()?);
         params.subject_alt_names = CertificateParams::new(names)?.subject_alt_names;
-        let (certificate, key) = self.sign(params, ExtendedKeyUsagePurpose::ServerAuth)?;
-        files::write_private(&self.server(), Zeroizing::new(certificate + &key))
+        let certificate = self.sign(params, ExtendedKeyUsagePurpose::ServerAuth, &key)?;
+        let key = Zeroizing::new(key.serialize_pem());
+        files::write_private(&self.server(), Zeroizing::new(certificate.pem() + &key))
     }
 
     fn server_names(&self) -> Result<Vec<String>> {
@@ -186,55 +182,26 @@ impl LocalCa {
         Ok(names.iter().filter_map(text).collect())
     }
 
-    /// A certificate for a new key, and that key, as PEM.
     fn sign(
         &self,
         mut params: CertificateParams,
         purpose: ExtendedKeyUsagePurpose,
-    ) -> Result<(String, Zeroizing<String>)> {
+        key: &impl PublicKeyData,
+    ) -> Result<Certificate> {
         params.is_ca = IsCa::ExplicitNoCa;
         params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
         params.extended_key_usages = vec![purpose];
         params.use_authority_key_identifier_extension = true;
-        let key = KeyPair::generate()?;
-        Ok((
-            params.signed_by(&key, &self.issuer()?)?.pem(),
-            Zeroizing::new(key.serialize_pem()),
-        ))
-    }
-
-    fn publish<'a>(
-        &self,
-        revoked: impl IntoIterator<Item = (&'a [u8], OffsetDateTime)>,
-    ) -> Result<()> {
-        let entry = |(serial, revocation_time)| RevokedCertParams {
-            serial_number: SerialNumber::from_slice(serial),
-            revocation_time,
-            reason_code: None,
-            invalidity_date: None,
-        };
-        let revoked_certs: Vec<_> = revoked.into_iter().map(entry).collect();
-        let list = CertificateRevocationListParams {
-            this_update: OffsetDateTime::now_utc(),
-            next_update: (SystemTime::now() + CA_LIFETIME).into(),
-            crl_number: (1 + revoked_certs.len() as u64).into(),
-            issuing_distribution_point: None,
-            revoked_certs,
-            key_identifier_method: KeyIdMethod::Sha256,
-        };
-        files::write_private(
-            &self.revocation_list(),
-            list.signed_by(&self.issuer()?)?.pem()?,
-        )
+        Ok(params.signed_by(key, &self.issuer()?)?)
     }
 
     fn issuer(&self) -> Result<Issuer<'static, KeyPair>> {
         let key = self.key()?;
-        Ok(Issuer::new(authority_params(&key)?, key))
+        Ok(Issuer::from_ca_cert_der(&self.certificate_der()?, key)?)
     }
 
-    fn name(&self) -> Result<String> {
-        Ok(authority_name(&self.key()?))
+    fn certificate_der(&self) -> Result<CertificateDer<'static>> {
+        Ok(read_certificates(&self.certificate())?.swap_remove(0))
     }
 
     fn key(&self) -> Result<KeyPair> {
@@ -250,8 +217,47 @@ impl LocalCa {
     }
 
     fn key_file(&self) -> PathBuf {
-        self.data_dir.join("ca/key.pem")
+        self.own_or_scripts("ca/key.pem", "ca/tls.key")
     }
+
+    /// A CA that `deploy/new-secrets` made can issue and revoke too.
+    fn own_or_scripts(&self, own: &str, scripts: &str) -> PathBuf {
+        let [own, scripts] = [own, scripts].map(|name| self.data_dir.join(name));
+        if !own.exists() && scripts.exists() {
+            scripts
+        } else {
+            own
+        }
+    }
+}
+
+/// A client's name as the policy spells it, and as its certificate has it.
+fn client_name(name: &str) -> Result<(String, SanType)> {
+    let name = name.trim().strip_prefix("cert:").unwrap_or(name.trim());
+    if name.starts_with(spiffe::SCHEME) {
+        spiffe::trust_domain(name)
+            .map_err(|why| anyhow!("{} is not a SPIFFE URI: {why}", quoted(name)))?;
+        return Ok((name.to_owned(), SanType::URI(name.try_into()?)));
+    }
+    ensure!(
+        DnsName::try_from(name).is_ok(),
+        "{} is neither a DNS name nor a spiffe:// URI",
+        quoted(name)
+    );
+    let name = name.to_ascii_lowercase();
+    Ok((name.clone(), SanType::DnsName(name.try_into()?)))
+}
+
+fn check_server_names(names: &[String]) -> Result<()> {
+    for name in names {
+        let is_valid = ServerName::try_from(name.trim_start_matches("*.")).is_ok();
+        ensure!(
+            is_valid,
+            "{} is neither a DNS name nor an IP address",
+            quoted(name)
+        );
+    }
+    Ok(())
 }
 
 fn authority_params(key: &KeyPair) -> Result<CertificateParams> {

@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
-"""Times `kemctl backup restore` into PostgreSQL, for a backup and for one ten times as large.
+"""Times `kemctl backup restore` and `kemctl report` on PostgreSQL, for some keys and for ten times
+as many.
 
-It exits with 0 only if the larger takes at most 12 times as long.
+It exits with 0 only if the larger takes at most 12 times as long, and its report at most 1.25 times
+the memory.
 """
 
 import argparse
 import statistics
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +45,30 @@ def restore(rig: Rig, server: Postgres, backup: Path, recovery_key: Path, size: 
     return seconds
 
 
+def report(rig: Rig, server: Postgres) -> tuple[float, int]:
+    """The median seconds, and the peak kB of kemctl and kemd together. Each key has two findings."""
+    replica = Replica(rig, server.url("restored")).started()
+    command = [str(rig.programs / "kemctl"), "report", "--idle-for=0"]
+    command += [
+        f"--server=https://localhost:{replica.port}",
+        f"--credentials={rig.home}/data/admin",
+    ]
+    times, client = [], 0
+    for _ in range(5):
+        began = time.monotonic()
+        measured = ["/usr/bin/time", "--format=%M", *command]
+        done = subprocess.run(
+            measured, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+        )
+        times.append(time.monotonic() - began)
+        client = max(client, int(done.stderr.split()[-1]))
+    status = Path(f"/proc/{replica.process.pid}/status").read_text()
+    daemon, seconds = int(status.split("VmHWM:")[1].split()[0]), statistics.median(times)
+    replica.kill()
+    print(f"its report: {seconds:.2f} s, {client} kB in kemctl, {daemon} kB in kemd", flush=True)
+    return seconds, client + daemon
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="holds kemd and kemctl")
@@ -55,9 +82,12 @@ def main() -> int:
         backups = back_up(source, key, [small, large])
         server = Postgres(rig, durable=True)
         base = statistics.median(restore(rig, server, backups[0], key, small) for _ in range(3))
+        fewer = report(rig, server)
         ratio = restore(rig, server, backups[1], key, large) / base
-    print(f"10 times the keys took {ratio:.1f} times as long as the median; the target is 12")
-    return 0 if ratio <= 12 else 1
+        slower, larger = (more / less for more, less in zip(report(rig, server), fewer))
+    print(f"10 times the keys took {ratio:.1f} times as long to restore, and {slower:.1f} times")
+    print(f"as long to report, with {larger:.2f} times the memory")
+    return 0 if max(ratio, slower) <= 12 and larger <= 1.25 else 1
 
 
 if __name__ == "__main__":
