@@ -40,7 +40,7 @@ fn server() -> Kemd {
 async fn two_hundred_keys_are_applied_once_and_a_killed_rotation_acts_once_on_each() {
     let kemd = server();
     kemd.write("keys.toml", fleet(200));
-    fails(&kemd, "apply keys.toml --dry-run", 8, "200 changes");
+    fails(&kemd, "apply keys.toml --dry-run", 8, "needed: 200");
     assert!(keys(&kemd, "").is_empty());
     assert_eq!(
         kemd.ctl("apply keys.toml")["changes"]
@@ -62,7 +62,7 @@ async fn two_hundred_keys_are_applied_once_and_a_killed_rotation_acts_once_on_ea
     assert_eq!(keys(&kemd, ""), applied);
 
     let rotate = "key rotate --label team=red";
-    fails(&kemd, rotate, 2, "67 keys will be changed");
+    fails(&kemd, rotate, 2, "67 in all");
     let mut command = kemd.kemctl();
     command
         .args(rotate.split(' '))

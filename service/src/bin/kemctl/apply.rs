@@ -62,9 +62,9 @@ impl Apply {
         plan.show(console)?;
         match (plan.0.len(), self.dry_run) {
             (0, _) => Ok(()),
-            (count, true) => {
-                Err(Exit::Drift.because(format!("{count} changes are needed to match the file")))
-            }
+            (count, true) => Err(Exit::Drift.because(format!(
+                "the service differs from the file; changes needed: {count}"
+            ))),
             (_, false) => {
                 plan.rehearse(client, console).await?;
                 plan.carry_out(client, console).await

@@ -94,7 +94,10 @@ impl Bulk<'_> {
         }
         let goes_ahead = !self.dry_run && !plan.0.is_empty();
         if goes_ahead {
-            (self.console).confirm(format_args!("{} keys will be changed", plan.0.len()))?;
+            (self.console).confirm(format_args!(
+                "the keys above will be changed, {} in all",
+                plan.0.len()
+            ))?;
         }
         Ok(goes_ahead)
     }

@@ -50,7 +50,7 @@ impl Plan {
     pub(crate) async fn carry_out(&self, client: &Client, console: &Console) -> Result<()> {
         let done = self.send(client, console, false).await;
         done.context("stopped half way; run the same command again to finish")?;
-        console.note(format_args!("{} changes are done", self.0.len()));
+        console.note(format_args!("changes made: {}", self.0.len()));
         Ok(())
     }
 

@@ -78,7 +78,7 @@ impl Report {
             )?;
             out.flush()?;
         }
-        console.note(format_args!("{findings} findings among {keys} keys"));
+        console.note(format_args!("keys examined: {keys}; findings: {findings}"));
         if has_idle {
             console.warn(COLD_DATA);
         }
