@@ -47,6 +47,12 @@ class Load:
             time.sleep(0.001)
 
 
+def reconnect(replicas: list[Replica]) -> None:
+    """This thread's connections may be to old processes, or closed for being idle."""
+    for replica in replicas:
+        replica.outcome("whoami")
+
+
 def overlap(new: Replica, old: Replica) -> None:
     """What the old release does with the new one's fields."""
     old.call("keys", {"name": "marked"})
@@ -79,6 +85,7 @@ def main() -> int:
             for replica in replicas:
                 time.sleep(5)
                 if replica is replicas[-1]:
+                    reconnect(replicas)
                     overlap(replicas[0], replica)
                 replica.process.terminate()
                 replica.process.wait()
@@ -88,6 +95,7 @@ def main() -> int:
             load.stop.set()
         for job in work:
             job.result()
+        reconnect(replicas)
         kept = Counter(it.decapsulate(*sample) for it in replicas for sample in load.samples)
     print(f"under load: {dict(load.outcomes)}; each version on each replica after: {dict(kept)}")
     is_sound = load.outcomes.keys() <= {"OK", "NO_ANSWER", "DRAINING"} and kept.keys() == {"OK"}
