@@ -90,9 +90,11 @@ impl Reader {
         let sql = match self.pool.dialect() {
             // CROSS JOIN fixes the order of the loops. With ORDER BY, SQLite would read every match.
             Dialect::Sqlite => format!("SELECT {key} FROM json_each($1) CROSS JOIN keys ON {within} LIMIT $2"),
+            // The planner takes a range for a few rows, and would sort all of it for every page. A
+            // limit that it cannot see makes it walk the index.
             Dialect::Postgres => format!(
                 "SELECT found.* FROM json_array_elements($1::json) WITH ORDINALITY AS ranges (value, place),
-                     LATERAL (SELECT {key} FROM keys WHERE {within} ORDER BY name LIMIT $2) AS found
+                     LATERAL (SELECT {key} FROM keys WHERE {within} ORDER BY name LIMIT (SELECT $2)) AS found
                  ORDER BY place, name LIMIT $2"
             ),
         };
