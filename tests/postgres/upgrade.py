@@ -57,17 +57,18 @@ def overlap(new: Replica, old: Replica) -> None:
     """What the old release does with the new one's fields."""
     old.call("keys", {"name": "marked"})
     sample = old.call("keys/marked/encapsulate", {})
-    for path, change, undo in [
+    changes: list[tuple[str, Json, Json]] = [
         ("state", {"disabled": True}, {"disabled": False}),
         ("update", {"setLabels": ["team=red"]}, {"removeLabels": ["team"]}),
-    ]:
+    ]
+    for path, change, undo in changes:
         wait_for("the old replica to serve", lambda: old.decapsulate("marked", sample) == "OK")
-        key = new.call(f"keys/marked/{path}", dict(change))
+        key = new.call(f"keys/marked/{path}", change)
         wait_for("its refusal", lambda: old.decapsulate("marked", sample) == "RECORD_TOO_NEW")
         rewritten = old.outcome("keys/marked/rotate", {})
         if rewritten != "RECORD_TOO_NEW" or new.call("keys/marked") != key:
             raise RuntimeError(f"the old release rewrote a record: {rewritten}")
-        new.call(f"keys/marked/{path}", dict(undo))
+        new.call(f"keys/marked/{path}", undo)
 
 
 def main() -> int:
