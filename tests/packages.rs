@@ -30,6 +30,22 @@ async fn the_rust_client_opens_the_shared_vectors() {
     Peer::Rust.replay(&kemd, &stored_vectors()).await;
 }
 
+/// A debug build keeps several copies of each on the caller's stack.
+#[tokio::test]
+async fn the_rust_clients_futures_are_small() {
+    let kemd = Kemd::new().started();
+    let (client, table) = (kemd.client().await, Table::default());
+    let cipher = RowCipher::new(&client, "key", b"", &table);
+    let sizes = [
+        size_of_val(&client.rotate_key("key")),
+        size_of_val(&client.seal("key", b"", b"")),
+        size_of_val(&client.seal_all("key", &[])),
+        size_of_val(&cipher.encrypt(b"", b"")),
+        size_of_val(&cipher.rewrap()),
+    ];
+    assert!(sizes.iter().all(|&size| size <= 8192), "{sizes:?}");
+}
+
 #[tokio::test]
 #[ignore = "needs Go, and Python with the kemd package"]
 async fn what_any_client_seals_the_others_open() {
@@ -70,7 +86,7 @@ async fn one_scenario_passes_with_each_client() {
         let key = peer.name();
         let mut ask = async |op: &str, context: &[u8], items: &[String], store: &Value| {
             let request = request(op, key, context, items, store);
-            let reply = Box::pin(peer.ask(&kemd, &request)).await;
+            let reply = peer.ask(&kemd, &request).await;
             (strings(&reply["items"]), reply["store"].clone())
         };
         let none = &json!({});
@@ -199,9 +215,7 @@ impl Peer {
 
     async fn ask(&mut self, kemd: &Kemd, request: &Value) -> Value {
         let Self::Program(_, child) = self else {
-            // Boxed, or a debug build would keep a copy on the stack for each step of a test.
-            let client = Box::pin(kemd.client()).await;
-            return Box::pin(answer_in_rust(&client, request)).await;
+            return answer_in_rust(&kemd.client().await, request).await;
         };
         let line = format!("{request}\n");
         let input = child.stdin.as_mut().unwrap();

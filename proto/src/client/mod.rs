@@ -151,7 +151,7 @@ impl Client {
         };
         let name = name.parse()?;
         // The limit also covers waiting for another caller's fetch.
-        let recipient = self.shared.recipients.get(&name, self.call(request));
+        let recipient = (self.shared.recipients).get(&name, Box::pin(self.call(request)));
         Budget::new(self).limit(recipient).await
     }
 
@@ -255,7 +255,8 @@ impl Client {
         let mut budget = Budget::new(self);
         loop {
             let replica = budget.replica().await;
-            let reply = send(self.raw_for(&replica), budget.time_left());
+            // Boxed, because every future that awaits this one would hold copies of its kilobytes.
+            let reply = Box::pin(send(self.raw_for(&replica), budget.time_left()));
             match budget.limit(async { Ok(reply.await?) }).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) => budget.back_off(&replica, effect, error).await?,
