@@ -84,7 +84,7 @@ catalog! {
         failure -164.8 recomputed None, NO_KNOWN_ATTACK, X_WING_DRAFT;
     RLizardCat1 = "rlizard-cat1" ["RING_CATEGORY1"] by lizard::ring::CAT1, Research, category 1,
         public 4096, private 4481, ciphertext 2080, secret 32, cost 9,
-        failure -188.0 recomputed Some(-140.0), LIZARD_ATTACKS, LIZARD_BYTES;
+        failure -188.0 recomputed Some(-139.0), LIZARD_ATTACKS, LIZARD_BYTES;
     RLizardCat3N1024 = "rlizard-cat3-n1024" ["RING_CATEGORY3_N1024"] by lizard::ring::CAT3_N1024, Research, category 3,
         public 4096, private 4737, ciphertext 4144, secret 48, cost 13,
         failure -246.0 recomputed Some(-198.0), LIZARD_ATTACKS, LIZARD_BYTES;
@@ -93,25 +93,25 @@ catalog! {
         failure -306.0 recomputed Some(-198.0), LIZARD_ATTACKS, LIZARD_BYTES;
     RLizardCat5 = "rlizard-cat5" ["RING_CATEGORY5"] by lizard::ring::CAT5, Research, category 5,
         public 8192, private 8961, ciphertext 8256, secret 64, cost 24,
-        failure -306.0 recomputed Some(-349.0), LIZARD_ATTACKS, LIZARD_BYTES;
+        failure -306.0 recomputed Some(-348.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat1N536 = "lizard-cat1-n536" ["KEM_CATEGORY1_N536", "CATEGORY1_N536"] by lizard::matrix::CAT1_N536, Research, category 1,
         public 1_130_496, private 1_139_104, ciphertext 17696, secret 32, cost 150,
-        failure -159.0 recomputed Some(-140.0), LIZARD_ATTACKS, LIZARD_BYTES;
+        failure -159.0 recomputed Some(-139.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat1N663 = "lizard-cat1-n663" ["KEM_CATEGORY1_N663", "CATEGORY1_N663"] by lizard::matrix::CAT1_N663, Research, category 1,
         public 1_390_592, private 1_401_232, ciphertext 10896, secret 32, cost 150,
-        failure -154.0 recomputed Some(-124.0), LIZARD_ATTACKS, LIZARD_BYTES;
+        failure -154.0 recomputed Some(-123.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat3N816 = "lizard-cat3-n816" ["KEM_CATEGORY3_N816", "CATEGORY3_N816"] by lizard::matrix::CAT3_N816, Research, category 3,
         public 1_720_320, private 1_739_952, ciphertext 26928, secret 48, cost 220,
         failure -304.0 recomputed Some(-188.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat3N952 = "lizard-cat3-n952" ["KEM_CATEGORY3_N952", "CATEGORY3_N952"] by lizard::matrix::CAT3_N952, Research, category 3,
         public 1_998_848, private 2_021_744, ciphertext 31280, secret 48, cost 240,
-        failure -337.0 recomputed Some(-200.0), LIZARD_ATTACKS, LIZARD_BYTES;
+        failure -337.0 recomputed Some(-199.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat5N1088 = "lizard-cat5-n1088" ["KEM_CATEGORY5_N1088", "CATEGORY5_N1088"] by lizard::matrix::CAT5_N1088, Research, category 5,
         public 4_587_520, private 4_622_400, ciphertext 35904, secret 64, cost 450,
         failure -381.0 recomputed Some(-271.0), LIZARD_ATTACKS, LIZARD_BYTES;
     LizardCat5N1300 = "lizard-cat5-n1300" ["KEM_CATEGORY5_N1300", "CATEGORY5_N1300"] by lizard::matrix::CAT5_N1300, Research, category 3,
         public 2_727_936, private 2_769_600, ciphertext 42688, secret 64, cost 320,
-        failure -333.0 recomputed Some(-248.0), LIZARD_N1300_ATTACKS, LIZARD_BYTES;
+        failure -333.0 recomputed Some(-247.0), LIZARD_N1300_ATTACKS, LIZARD_BYTES;
     Lac128V2 = "lac-128-v2" ["LAC128"] by lac::LAC_128, Research, category 1,
         public 544, private 1056, ciphertext 736, secret 32, cost 6,
         failure -146.0 recomputed Some(-122.0), LAC_ATTACKS, LAC_BYTES;
