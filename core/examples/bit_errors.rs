@@ -5,6 +5,7 @@
 //!     ALGORITHM [CIPHERTEXTS] [--uncentred]
 //! ```
 
+use std::collections::BTreeMap;
 use std::error::Error;
 
 use kemd_core::encryption::{DecryptionKey, EncryptionKey, danger_cpa};
@@ -28,7 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut message = vec![0; parameters.message_len()];
 
     let keys = ciphertexts.div_ceil(CIPHERTEXTS_PER_KEY).max(1);
-    let (mut wrong, mut total, mut worst, mut failures) = (0u64, 0u64, 0, 0u64);
+    let (mut wrong, mut total, mut failures) = (0u64, 0u64, 0u64);
+    let mut words_by_errors = BTreeMap::<u32, u64>::new();
     for _ in 0..keys {
         let mut private = DecryptionKey::generate(parameters, backend, &mut random)?;
         if !flags.is_empty() {
@@ -41,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let errors = private.raw_bit_errors(&message, &ciphertext)?;
             wrong += u64::from(errors.wrong);
             total += u64::from(errors.total);
-            worst = worst.max(errors.wrong);
+            *words_by_errors.entry(errors.wrong).or_default() += 1;
             failures += u64::from(errors.wrong > 0 && *private.decrypt(&ciphertext)? != message);
         }
     }
@@ -61,6 +63,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             (wrong as f64 / total as f64).log2()
         ),
     }
-    println!("at most {worst} in one word; {failures} messages were not corrected");
+    println!("ciphertexts by their number of wrong bits: {words_by_errors:?}");
+    println!("{failures} messages were not corrected");
     Ok(())
 }
