@@ -6,7 +6,7 @@ use kemd_core::encryption::{DecryptionKey, EncryptionKey};
 use kemd_core::{Backend, Error, SystemRandom};
 
 fn main() -> Result<(), Error> {
-    let (parameters, backend) = (additive::parameters(), Backend::detect());
+    let (parameters, backend) = (additive::parameters_packed(), Backend::detect());
     let private = DecryptionKey::generate(parameters, backend, &mut SystemRandom)?;
     let public = EncryptionKey::from_bytes(parameters, backend, &private.public_key())?;
 

@@ -11,7 +11,8 @@ fn main() -> Result<(), Error> {
         danger_cpa::parameters(Algorithm::Lac128V2)?,
         danger_cpa::parameters(Algorithm::LizarMongComfort)?,
         danger_cpa::parameters(Algorithm::Tiger128)?,
-        danger_cpa::lizard_32(),
+        danger_cpa::lizard_recommended(),
+        danger_cpa::lizard_32_packed(),
     ] {
         let backend = Backend::detect();
         let private = DecryptionKey::generate(parameters, backend, &mut SystemRandom)?;

@@ -22,7 +22,7 @@ pub enum Cca {}
 pub fn parameters(algorithm: Algorithm) -> Result<Parameters<Cca>, Error> {
     let of_ring = |scheme: &'static dyn Pke| Parameters::like("cca", algorithm, scheme);
     let of_matrix = |scheme: &'static Scheme<Matrix>| {
-        Parameters::of_matrix("cca", algorithm.name(), scheme.0, scheme)
+        Parameters::of_lizard("cca", algorithm.name(), scheme.0, scheme)
     };
     Ok(match algorithm {
         Algorithm::RLizardCat1 => of_ring(&Scheme(&ring::CAT1)),

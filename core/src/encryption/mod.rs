@@ -15,9 +15,8 @@ use zeroize::Zeroizing;
 
 use crate::buffer::Rows;
 use crate::kem::{AnyKem, Prepared};
-use crate::schemes::lizard::matrix::Matrix;
 use crate::schemes::lizard::{Lattice, Lizard};
-use crate::{Algorithm, Backend, Error, Random};
+use crate::{Algorithm, Backend, Error, Random, ct};
 
 /// A parameter set of one `Kind` of encryption.
 pub struct Parameters<Kind> {
@@ -55,10 +54,10 @@ impl<Kind> Parameters<Kind> {
     }
 
     /// A set whose keys are those of `keys`.
-    fn of_matrix(
+    fn of_lizard(
         kind: &'static str,
         name: &'static str,
-        keys: &Lizard<Matrix>,
+        keys: &Lizard<impl Lattice>,
         scheme: &'static dyn Pke,
     ) -> Self {
         let public_key_len = keys.lattice.public_key_len();
@@ -111,11 +110,10 @@ impl<Kind> DecryptionKey<Kind> {
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Self, Error> {
-        Self::prepare(
-            parameters,
-            backend,
-            parameters.scheme.keys().generate(backend, random)?,
-        )
+        let mut stored = parameters.scheme.keys().generate(backend, random)?;
+        // Public: it is the public key.
+        ct::declassify(&mut stored[parameters.private_key_len - parameters.public_key_len..]);
+        Self::prepare(parameters, backend, stored)
     }
 
     /// Loads the output of [`to_bytes`](Self::to_bytes).

@@ -1,15 +1,19 @@
 //! The passively secure encryption under each scheme. **It is unsafe against chosen ciphertexts:**
 //! whoever can submit ciphertexts and learn anything of what they decrypt to can recover the
 //! private key, and anyone can alter a message in transit. The service never exposes it.
+//!
+//! Some sets decrypt wrongly far more often than a KEM may. `docs/library.md` gives the rates.
 
 pub mod additive;
+mod packed;
 mod schemes;
+mod sets;
 
+use self::packed::Packed;
 use super::{DecryptionKey, Parameters, Pke};
 use crate::buffer::Rows;
-use crate::schemes::lizard::matrix::{self, Matrix};
-use crate::schemes::lizard::sampling::{Expand, Noise};
-use crate::schemes::lizard::{Lizard, Modulus, ring};
+use crate::schemes::lizard::seeded::Seeded;
+use crate::schemes::lizard::{Lizard, matrix, ring};
 use crate::schemes::{lac, lizarmong, tiger};
 use crate::{Algorithm, Error};
 
@@ -43,34 +47,42 @@ pub fn parameters(algorithm: Algorithm) -> Result<Parameters<Cpa>, Error> {
     Ok(Parameters::like("cpa", algorithm, scheme))
 }
 
-/// Lizard for 32-bit messages (section 6.2 of the submission).
+/// Lizard for 32-bit messages (section 6.2 of the submission), in the KEM's encodings.
 pub fn lizard_32() -> Parameters<Cpa> {
-    const SET: Lizard<Matrix> = Lizard {
-        lattice: Matrix {
-            m: 724,
-            n: 480,
-            l1: 32,
-            l2: 1,
-            z: 4,
-        },
-        q: Modulus { bits: 11 },
-        // σ = q/(303·√2π) = 2.696
-        noise: Noise {
-            range: 1 << 15,
-            thresholds: &[
-                4847, 13899, 21263, 26485, 29711, 31449, 32265, 32598, 32717, 32754, 32764, 32766,
-            ],
-        },
-        expand: Expand {
-            m: 724,
-            vectors: 1,
-            weight: 128,
-            words: 96,
-            window: 96,
-        },
-        k: 0,
-    };
-    Parameters::of_matrix("cpa", "lizard-32", &SET, &SET)
+    const SET: &Lizard<matrix::Matrix> = &sets::SHORT_MESSAGE;
+    Parameters::of_lizard("cpa", "lizard-32", SET, SET)
+}
+
+/// [`lizard_32`] at the submission's sizes: a seed stands for A, which leaves a public key of 46 kB,
+/// and a ciphertext takes 576 bytes.
+pub fn lizard_32_packed() -> Parameters<Cpa> {
+    const SET: &Lizard<Seeded> = &sets::SHORT_MESSAGE.seeded();
+    Parameters::of_lizard("cpa", "lizard-32-packed", SET, &Packed(SET))
+}
+
+/// The set of the submission's Table 6 that claims 128 bits against classical attacks only.
+pub fn lizard_classical() -> Parameters<Cpa> {
+    seeded("lizard-classical", &const { sets::CLASSICAL.seeded() })
+}
+
+/// The set of Table 6 that claims 128 bits against quantum attacks.
+pub fn lizard_recommended() -> Parameters<Cpa> {
+    seeded("lizard-recommended", &const { sets::RECOMMENDED.seeded() })
+}
+
+/// The set of Table 6 that claims a margin against better quantum attacks.
+pub fn lizard_paranoid() -> Parameters<Cpa> {
+    seeded("lizard-paranoid", &const { sets::PARANOID.seeded() })
+}
+
+/// The set of Table 9: [`lizard_recommended`] with 20 more rows in its public key.
+pub fn lizard_smartphone() -> Parameters<Cpa> {
+    seeded("lizard-smartphone", &const { sets::SMARTPHONE.seeded() })
+}
+
+/// For p = 2⁸, where a ciphertext has nothing to pack.
+fn seeded(name: &'static str, set: &'static Lizard<Seeded>) -> Parameters<Cpa> {
+    Parameters::of_lizard("cpa", name, set, set)
 }
 
 /// The state of a code word before error correction.

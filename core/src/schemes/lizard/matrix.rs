@@ -163,9 +163,45 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
-    /// The length of S ‖ t.
-    pub(crate) fn secret_key_len(&self) -> usize {
-        self.n * self.l1 + self.l1 * self.l2 / 8
+    /// Draws sk ‖ pk, after `write_a` has given the encoding of A.
+    pub(super) fn key_pair(
+        &self,
+        backend: Backend,
+        q: Modulus,
+        noise: &Noise,
+        random: &mut dyn Random,
+        write_a: impl FnOnce(&mut dyn Random, &mut [u8]) -> Result<(), Error>,
+    ) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let Self { m, n, l1, z, .. } = *self;
+        let secret_len = self.secret_key_len();
+        let mut stored = Zeroizing::new(vec![0; secret_len + self.public_key_len()]);
+        let (secret, public) = stored.split_at_mut(secret_len);
+        let ((encoded_s, t), (a, b)) =
+            (secret.split_at_mut(n * l1), public.split_at_mut(2 * m * n));
+
+        write_a(random, a)?;
+        let coins = draw(random, n * l1)?;
+        let s = guard::complete(n * l1, |s| {
+            for (entry, coin) in s.iter_mut().zip(coins.iter()) {
+                let is = |value: u8| Mask::equal(coin & (z - 1), value).count() as i16;
+                *entry = is(1).wrapping_sub(is(0));
+            }
+        })?;
+        backend.map(encoded_s, &s, |entry| entry as u8);
+        random.fill(t)?;
+        let mut e = noise.sample(random, m * l1)?;
+
+        // B = E − A·S, a few rows at a time so that A is not held twice.
+        let (s, mut band) = (self.secret(&s), Buffer::new(BAND * n));
+        for (a, e) in a.chunks(2 * BAND * n).zip(e.chunks_mut(BAND * l1)) {
+            q.decode(backend, a, &mut band[..a.len() / 2]);
+            let product = s.multiply(backend, &band);
+            for (i, e) in e.chunks_mut(l1).enumerate() {
+                backend.update(e, &product[i], i16::wrapping_sub);
+            }
+        }
+        q.encode(backend, &e, |b| b, b);
+        Ok(stored)
     }
 
     fn secret(&self, entries: &[i16]) -> Panels {
@@ -188,42 +224,24 @@ impl Lattice for Matrix {
         2 * self.m * (self.n + self.l1)
     }
 
+    /// S ‖ t.
+    fn secret_key_len(&self) -> usize {
+        self.n * self.l1 + self.l1 * self.l2 / 8
+    }
+
     fn generate(
         scheme: &Lizard<Self>,
         backend: Backend,
         random: &mut dyn Random,
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let (Matrix { m, n, l1, z, .. }, q) = (scheme.lattice, scheme.q);
-        let secret_len = scheme.lattice.secret_key_len();
-        let mut stored = Zeroizing::new(vec![0; secret_len + scheme.lattice.public_key_len()]);
-        let (secret, public) = stored.split_at_mut(secret_len);
-        let ((encoded_s, t), (a, b)) =
-            (secret.split_at_mut(n * l1), public.split_at_mut(2 * m * n));
-
-        random.fill(a)?;
-        q.encode_uniform(a);
-        let coins = draw(random, n * l1)?;
-        let s = guard::complete(n * l1, |s| {
-            for (entry, coin) in s.iter_mut().zip(coins.iter()) {
-                let is = |value: u8| Mask::equal(coin & (z - 1), value).count() as i16;
-                *entry = is(1).wrapping_sub(is(0));
-            }
-        })?;
-        backend.map(encoded_s, &s, |entry| entry as u8);
-        random.fill(t)?;
-        let mut e = scheme.noise.sample(random, m * l1)?;
-
-        // B = E − A·S, a few rows at a time so that A is not held twice.
-        let (s, mut band) = (scheme.lattice.secret(&s), Buffer::new(BAND * n));
-        for (a, e) in a.chunks(2 * BAND * n).zip(e.chunks_mut(BAND * l1)) {
-            q.decode(backend, a, &mut band[..a.len() / 2]);
-            let product = s.multiply(backend, &band);
-            for (i, e) in e.chunks_mut(l1).enumerate() {
-                backend.update(e, &product[i], i16::wrapping_sub);
-            }
-        }
-        q.encode(backend, &e, |b| b, b);
-        Ok(stored)
+        let draw_a = |random: &mut dyn Random, a: &mut [u8]| {
+            random.fill(a)?;
+            scheme.q.encode_uniform(a);
+            Ok(())
+        };
+        scheme
+            .lattice
+            .key_pair(backend, scheme.q, &scheme.noise, random, draw_a)
     }
 
     fn load_public(&self, backend: Backend, q: Modulus, bytes: &[u8]) -> Panels {

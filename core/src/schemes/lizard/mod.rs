@@ -6,6 +6,8 @@
 pub(crate) mod matrix;
 pub(crate) mod ring;
 pub(crate) mod sampling;
+#[cfg(feature = "encryption")]
+pub(crate) mod seeded;
 
 use arrayvec::ArrayVec;
 use zeroize::Zeroizing;
@@ -33,9 +35,13 @@ pub(crate) trait Lattice: Sync + Sized + 'static {
     type Public: Prepared;
     type Secret: Prepared;
 
+    /// The bytes at the start of pk that are not entries.
+    const SEED_LEN: usize = 0;
+
     /// The number of entries in c1, and in c2, which has one for each message bit.
     fn ciphertext_entries(&self) -> (usize, usize);
     fn public_key_len(&self) -> usize;
+    fn secret_key_len(&self) -> usize;
 
     /// Draws sk ‖ pk.
     fn generate(
@@ -163,7 +169,7 @@ impl<L: Lattice> Kem for Lizard<L> {
     }
 
     fn load_public(&self, backend: Backend, bytes: &[u8]) -> Result<L::Public, Error> {
-        let low_bytes = bytes
+        let low_bytes = bytes[L::SEED_LEN..]
             .as_chunks()
             .0
             .iter()
@@ -179,7 +185,7 @@ impl<L: Lattice> Kem for Lizard<L> {
         backend: Backend,
         bytes: &[u8],
     ) -> Result<(PrivateKey<L>, Option<Vec<u8>>), Error> {
-        let (secret, public) = bytes.split_at(bytes.len() - self.lattice.public_key_len());
+        let (secret, public) = bytes.split_at(self.lattice.secret_key_len());
         let (s, t) = self.lattice.load_secret(backend, secret)?;
         Ok((
             PrivateKey {
@@ -259,7 +265,7 @@ pub(crate) struct Modulus {
 
 impl Modulus {
     /// p = q/4 in every set.
-    const fn p(self) -> Self {
+    pub(crate) const fn p(self) -> Self {
         Self {
             bits: self.bits - 2,
         }

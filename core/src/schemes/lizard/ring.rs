@@ -148,6 +148,11 @@ impl Lattice for Ring {
         4 * self.n
     }
 
+    /// The positions, t, and the count of +1s.
+    fn secret_key_len(&self) -> usize {
+        2 * self.weight + self.n / 8 + 1
+    }
+
     fn generate(
         scheme: &Lizard<Self>,
         backend: Backend,

@@ -2,7 +2,9 @@
 
 #![cfg(test)]
 
-#[path = "../src/testing.rs"]
+mod packed;
+mod stored;
+#[path = "../../src/testing.rs"]
 mod testing;
 
 use kemd_core::encryption::danger_cpa::{self, additive};
@@ -13,6 +15,10 @@ use testing::{Seeded, backends};
 
 fn random() -> NistRandom {
     NistRandom::new(&[1; 48])
+}
+
+fn header<Kind>(parameters: Parameters<Kind>) -> Vec<u8> {
+    format!("kemd-pke-1 {parameters:?}\n").into_bytes()
 }
 
 fn pair<Kind>(parameters: Parameters<Kind>) -> (DecryptionKey<Kind>, EncryptionKey<Kind>) {
@@ -104,13 +110,13 @@ fn raw_errors_are_counted_before_correction() {
 
 #[test]
 fn a_hundred_additions_decrypt_and_the_next_is_refused() {
-    let (private, first) = round_trip(additive::parameters());
-    let public = EncryptionKey::from_bytes(
-        additive::parameters(),
-        Backend::detect(),
-        &private.public_key(),
-    )
-    .unwrap();
+    add_a_hundred(additive::parameters());
+    add_a_hundred(additive::parameters_packed());
+}
+
+fn add_a_hundred(parameters: Parameters<additive::Additive>) {
+    let (private, first) = round_trip(parameters);
+    let public = pair(parameters).1;
     let (mut sum, mut expected) = (first.clone(), private.decrypt(&first).unwrap());
     let (mut messages, mut coins) = (Seeded(2), NistRandom::new(&[3; 48]));
     for spent in 1..=100 {
