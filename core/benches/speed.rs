@@ -3,6 +3,9 @@
 //!
 //! Machines are noisy, so all candidates take turns and each keeps the best of many short samples.
 
+#[cfg(feature = "encryption")]
+mod encryption;
+
 use std::error::Error;
 use std::hint::black_box;
 use std::io::{BufRead, BufReader, Write};
@@ -17,7 +20,7 @@ use rustix::time::{ClockId, clock_gettime};
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
-    let (mut seconds, mut algorithms) = (90, Vec::new());
+    let (mut seconds, mut algorithms, mut encryption) = (None, Vec::new(), false);
     let mut backends: Vec<_> = Backend::available()
         .filter(|&backend| backend != Backend::PORTABLE)
         .collect();
@@ -28,17 +31,26 @@ fn main() -> Outcome<()> {
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--seconds" => {
-                seconds = arguments
-                    .next()
-                    .ok_or("--seconds needs a number")?
-                    .parse()?
+                let number = arguments.next().ok_or("--seconds needs a number")?;
+                seconds = Some(Duration::from_secs(number.parse()?));
             }
+            "--encryption" => encryption = true,
             "--portable" => backends = vec![Backend::PORTABLE],
             name => algorithms.push(name.parse()?),
         }
     }
     if algorithms.is_empty() {
         algorithms = Algorithm::ALL.to_vec();
+    }
+    if encryption {
+        #[cfg(not(feature = "encryption"))]
+        return Err("run core/benches/speed.sh".into());
+        #[cfg(feature = "encryption")]
+        return encryption::run(
+            &algorithms,
+            backends.pop().unwrap_or(Backend::PORTABLE),
+            seconds.unwrap_or(Duration::from_secs(20)),
+        );
     }
     let subjects = |algorithm| {
         backends
@@ -60,7 +72,7 @@ fn main() -> Outcome<()> {
     let mut answers = BufReader::new(peer.stdout.take().ok_or("no pipe")?).lines();
 
     let (mut peers, mut rounds, start) = ([[f64::NAN; 3]; 3], 0, Instant::now());
-    while start.elapsed() < Duration::from_secs(seconds) {
+    while start.elapsed() < seconds.unwrap_or(Duration::from_secs(90)) {
         for row in &mut rows {
             writeln!(ask)?;
             let times = answers.next().ok_or("the peer stopped")??;
