@@ -1,5 +1,5 @@
-//! Recomputes the failure rates in docs/algorithms.md, and fails if that page or the catalogue
-//! disagrees:
+//! Recomputes the failure rates in docs/algorithms.md and docs/library.md, and fails if either page
+//! or the catalogue disagrees:
 //!
 //! ```sh
 //! cargo run -p kemd-core --features encryption --example failure_rates -- [EFFORT [SEED]]
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if !(1..=10_000).contains(&effort) {
         return Err("EFFORT must be from 1 to 10000".into());
     }
-    let page = std::fs::read_to_string(PAGE).map_err(|error| format!("{PAGE}: {error}"))?;
+    let page = read_page("algorithms.md")?;
 
     let mut disagreements = 0;
     println!("{:20} {:>9} {:>9}", "log2 of failure", "catalogue", "model");
@@ -47,10 +47,32 @@ fn main() -> Result<(), Box<dyn Error>> {
             disagreements += 1;
         }
     }
+    disagreements += check_special_sets(&read_page("library.md")?);
     match disagreements {
         0 => Ok(()),
         _ => Err(format!("{disagreements} disagreements").into()),
     }
+}
+
+/// The catalogue lists only KEMs, so these are compared with the page alone. Counts disagreements.
+fn check_special_sets(page: &str) -> usize {
+    let mut disagreements = 0;
+    for (names, copies, set) in lizard::SPECIAL_SETS {
+        let log2 = set.failure_of_multiple(*copies).log2();
+        for name in *names {
+            println!("{name:30} {log2:>9.1}");
+            if !has_row(page, name, &format!("| {log2:.0} |")) {
+                eprintln!("{name}: no row of docs/library.md ends with the model's rate");
+                disagreements += 1;
+            }
+        }
+    }
+    disagreements
+}
+
+fn read_page(name: &str) -> Result<String, String> {
+    let path = format!("{}/../docs/{name}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(&path).map_err(|error| format!("{path}: {error}"))
 }
 
 #[derive(Clone, Copy)]
@@ -87,17 +109,23 @@ fn agrees(published: Option<f64>, model: Option<Estimate>) -> bool {
 
 fn is_listed(page: &str, name: &str, info: &AlgorithmInfo) -> bool {
     let (claimed, recomputed) = (info.claimed_failure_log2, info.recomputed_failure_log2);
+    has_row(
+        page,
+        name,
+        &format!("| {claimed} | {} |", or_dash(recomputed)),
+    )
+}
+
+fn has_row(page: &str, name: &str, end: &str) -> bool {
     let start = format!("| `{name}` |");
-    let end = format!("| {claimed} | {} |", or_dash(recomputed));
     page.lines()
-        .any(|row| row.starts_with(&start) && row.ends_with(&end))
+        .any(|row| row.starts_with(&start) && row.ends_with(end))
 }
 
 fn or_dash(value: Option<impl ToString>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/algorithms.md");
 /// Rates are published in whole bits.
 const ROUNDING: f64 = 0.5;
 /// About three standard deviations of splitting at an effort of 1, in bits.
