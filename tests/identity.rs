@@ -86,6 +86,15 @@ pub fn bearer(kemd: &Kemd, token: &str) -> Http {
         .header("authorization", format!("Bearer {token}"))
 }
 
+/// The caller's identity, or why it was refused.
+pub async fn identity(kemd: &Kemd, token: &str) -> String {
+    let reply = bearer(kemd, token).get("/v1/whoami").await;
+    match reply.status {
+        200 => reply.json()["identity"].as_str().unwrap().into(),
+        _ => reply.message(),
+    }
+}
+
 #[tokio::test]
 async fn only_a_good_token_is_accepted() {
     let issuer = TokenIssuer::new();

@@ -12,7 +12,7 @@ use tokio::net::TcpListener;
 
 use crate::access::{grant, with_policy};
 use crate::harness::{Kemd, eventually};
-use crate::identity::{TokenIssuer, bearer};
+use crate::identity::{TokenIssuer, bearer, identity};
 
 /// An HTTPS server with the certificate of a kemd that has run. A path without a page hangs.
 #[derive(Clone)]
@@ -81,11 +81,6 @@ impl Site {
             .unwrap()
             .insert(path.into(), page.to_string());
     }
-}
-
-async fn identity(kemd: &Kemd, token: &str) -> String {
-    let reply = bearer(kemd, token).get("/v1/whoami").await;
-    (reply.json()["identity"].as_str()).map_or_else(|| reply.message(), Into::into)
 }
 
 #[tokio::test]
@@ -182,6 +177,34 @@ async fn discovered_keys_follow_the_issuer_at_a_bounded_rate_and_outlast_its_fai
     site.publish("/keys", stranger.jwks());
     eventually("it recovers", async || who(&stranger).await == "jwt:app").await;
     eventually("the failure ends", async || failing() == 0.0).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_withdrawn_key_is_dropped_at_the_next_refresh() {
+    let mut kemd = Kemd::new().started();
+    let site = Site::beside(&kemd).await;
+    kemd.kill();
+    let [old, new] = ["old", "new"].map(TokenIssuer::with_key_id);
+    site.publish("/keys", old.jwks());
+    let entry = json!({
+        "issuer": site.url,
+        "audience": "kemd",
+        "jwks_url": format!("{}/keys", site.url),
+        "ca": kemd.admin().join("ca.pem"),
+        "refresh_interval": "1s",
+    });
+    let kemd = (kemd.with("jwt.issuers", json!([entry]).to_string())).started();
+    let token = old.token(json!({"iss": site.url, "sub": "app"}));
+    assert_eq!(identity(&kemd, &token).await, "jwt:app");
+
+    // The token's key is known, so nothing but the timer fetches.
+    site.publish("/keys", new.jwks());
+    eventually("the old key is refused", async || {
+        identity(&kemd, &token)
+            .await
+            .contains("not signed by a key")
+    })
+    .await;
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 
 use bytes::Bytes;
-use kemd_proto::client::Envelope;
+use kemd_proto::client::{Envelope, Error, RewrapOptions};
 use kemd_proto::{Client, v1};
 use serde_json::json;
 
@@ -78,10 +78,7 @@ async fn moving_to_another_key_takes_the_right_to_open() {
     let items = [item(&admin, "theirs").await];
     let to = async |caller: &str, target: &str| {
         let client = kemd.client_as(&kemd.issue(caller, DAY)).await;
-        let options = v1::BatchRewrapRequest {
-            target_key: target.into(),
-            ..Default::default()
-        };
+        let options = RewrapOptions::default().to(target);
         let unary = client.call(v1::RewrapRequest {
             envelope: items[0].0.clone(),
             aad: items[0].1.clone(),
@@ -139,6 +136,9 @@ async fn a_rescue_moves_data_off_a_version_that_stays_refused() {
             .remove(0)
     };
 
+    let elsewhere = RewrapOptions::default().to("other");
+    let refused = admin.rescue_all(&items, &elsewhere).await;
+    assert!(matches!(refused, Err(Error::Configuration(_))));
     assert_eq!(reason(rescue("mover").await), "PERMISSION_DENIED");
     let rescued = rescue("rescuer").await.unwrap();
     assert_eq!(place(&rescued), ("k", 2));

@@ -35,7 +35,7 @@ async fn the_rust_client_opens_the_shared_vectors() {
 async fn the_rust_clients_futures_are_small() {
     let kemd = Kemd::new().started();
     let (client, table) = (kemd.client().await, Table::default());
-    let cipher = RowCipher::new(&client, "key", b"", &table);
+    let cipher = RowCipher::new(&client, "key", &table, b"");
     let sizes = [
         size_of_val(&client.rotate_key("key")),
         size_of_val(&client.seal("key", b"", b"")),
@@ -290,7 +290,7 @@ async fn answer_in_rust(client: &Client, request: &Value) -> Value {
         let (id, envelope) = (unhex(id), unhex(envelope.as_str().unwrap()));
         (table.keys.lock().unwrap()).insert(id.try_into().unwrap(), envelope);
     }
-    let cipher = RowCipher::new(client, key, context, &table);
+    let cipher = RowCipher::new(client, key, &table, context);
     let envelopes = |results: Result<Vec<Result<Envelope, Error>>, Error>| {
         let bytes = |result: Result<Envelope, _>| Ok(result.map_err(reason)?.to_bytes());
         Vec::from_iter(results.unwrap().into_iter().map(bytes))
@@ -398,7 +398,6 @@ fn joined(keys: &SessionKeys) -> Vec<u8> {
     [*keys.to_server(), *keys.to_client()].concat()
 }
 
-#[allow(clippy::needless_pass_by_value, reason = "it is given to map_err")]
 fn reason(error: Error) -> String {
     assert!(!error.is_retryable(), "{error}");
     error.reason().unwrap().into()

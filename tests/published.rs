@@ -101,7 +101,7 @@ async fn a_flood_is_refused_and_leaves_no_audit() {
     let limited = limited.count() as f64;
     assert!(limited > 0.0);
     assert_eq!(
-        kemd.metric("kemd_published_requests_total", &["RATE_LIMITED"]),
+        kemd.metric("kemd_public_requests_total", &["RATE_LIMITED"]),
         limited
     );
     assert_eq!(kemd.http().get(FORMS).await.reason(), "OK");

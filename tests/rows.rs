@@ -4,26 +4,25 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use kemd_formats::row::KeyId;
-use kemd_proto::client::{DataKeyStore, Error, RowCipher};
+use kemd_proto::client::{DataKeyId, DataKeyStore, Error, RowCipher};
 use serde_json::json;
 
 use crate::harness::{Kemd, act, create, reason, rotate};
 
 #[derive(Default)]
 pub struct Table {
-    pub keys: Mutex<BTreeMap<KeyId, Vec<u8>>>,
+    pub keys: Mutex<BTreeMap<DataKeyId, Vec<u8>>>,
     is_full: bool,
 }
 
 impl DataKeyStore for &Table {
     type Error = &'static str;
 
-    async fn get(&self, id: KeyId) -> Result<Option<Vec<u8>>, Self::Error> {
+    async fn get(&self, id: DataKeyId) -> Result<Option<Vec<u8>>, Self::Error> {
         Ok(self.keys.lock().unwrap().get(&id).cloned())
     }
 
-    async fn put(&self, id: KeyId, envelope: Vec<u8>) -> Result<(), Self::Error> {
+    async fn put(&self, id: DataKeyId, envelope: Vec<u8>) -> Result<(), Self::Error> {
         if self.is_full {
             return Err("it is full");
         }
@@ -31,7 +30,7 @@ impl DataKeyStore for &Table {
         Ok(())
     }
 
-    async fn all(&self) -> Result<Vec<(KeyId, Vec<u8>)>, Self::Error> {
+    async fn all(&self) -> Result<Vec<(DataKeyId, Vec<u8>)>, Self::Error> {
         Ok(Vec::from_iter(self.keys.lock().unwrap().clone()))
     }
 }
@@ -41,7 +40,7 @@ async fn rows_outlive_the_version_that_their_data_keys_were_sealed_to() {
     let (kemd, table) = (Kemd::new().started(), Table::default());
     let client = kemd.client().await;
     create(&client, "k", "ml-kem-768").await;
-    let cipher = || RowCipher::new(&client, "k", b"cards", &table).max_uses(40);
+    let cipher = || RowCipher::new(&client, "k", &table, b"cards").max_uses(40);
     let (writer, mut values) = (cipher(), Vec::new());
     for row in 0..100u8 {
         values.push(writer.encrypt(&[row], &[row; 16]).await.unwrap());
@@ -68,14 +67,14 @@ async fn rows_outlive_the_version_that_their_data_keys_were_sealed_to() {
     };
     refused(&reader, 1, &values[0]).await;
     refused(
-        &RowCipher::new(&client, "k", b"names", &table),
+        &RowCipher::new(&client, "k", &table, b"names"),
         0,
         &values[0],
     )
     .await;
     create(&client, "other", "ml-kem-768").await;
     refused(
-        &RowCipher::new(&client, "other", b"cards", &table),
+        &RowCipher::new(&client, "other", &table, b"cards"),
         0,
         &values[0],
     )
@@ -93,8 +92,10 @@ async fn an_old_data_key_is_neither_used_nor_remembered() {
     let (kemd, table) = (Kemd::new().started(), Table::default());
     let client = kemd.client().await;
     create(&client, "k", "ml-kem-768").await;
-    let cipher = RowCipher::new(&client, "k", b"", &table);
+    let cipher = RowCipher::new(&client, "k", &table, b"");
+    let patient = RowCipher::new(&client, "k", &table, b"").max_age(Duration::from_hours(2));
     let value = cipher.encrypt(b"", b"old").await.unwrap();
+    assert_eq!(reason(patient.decrypt(b"", &value).await), "OK");
     rotate(&client, "k").await;
     act(&kemd, "k", 1, "disable", json!({})).await;
     assert_eq!(reason(cipher.decrypt(b"", &value).await), "OK");
@@ -106,6 +107,7 @@ async fn an_old_data_key_is_neither_used_nor_remembered() {
         reason(cipher.decrypt(b"", &value).await),
         "VERSION_NOT_ENABLED"
     );
+    assert_eq!(reason(patient.decrypt(b"", &value).await), "OK");
     cipher.encrypt(b"", b"new").await.unwrap();
     assert_eq!(table.keys.lock().unwrap().len(), 2);
 }
@@ -119,7 +121,7 @@ async fn nothing_is_encrypted_under_a_key_that_was_not_stored() {
         is_full: true,
         ..Table::default()
     };
-    let cipher = RowCipher::new(&client, "k", b"", &table);
+    let cipher = RowCipher::new(&client, "k", &table, b"");
     for _ in 0..2 {
         assert!(matches!(
             cipher.encrypt(b"", b"").await,

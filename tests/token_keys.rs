@@ -6,7 +6,7 @@ use base64::prelude::*;
 use serde_json::{Value, json};
 
 use crate::harness::Kemd;
-use crate::identity::{TokenIssuer, bearer};
+use crate::identity::{TokenIssuer, identity};
 use crate::start_up::check;
 
 fn their_keys() -> Vec<Value> {
@@ -27,22 +27,13 @@ fn trusting(jwks: Value) -> Kemd {
         .with("jwt.audience", "kemd")
 }
 
-/// The caller's identity, or why it was refused.
-async fn whoami(kemd: &Kemd, token: &str) -> String {
-    let reply = bearer(kemd, token).get("/v1/whoami").await;
-    match reply.status {
-        200 => reply.json()["identity"].as_str().unwrap().into(),
-        _ => reply.message(),
-    }
-}
-
 #[tokio::test]
 async fn every_algorithm_works_and_no_altered_token_does() {
     let kemd = trusting(json!({"keys": their_keys()})).started();
     let tokens = their_tokens();
     assert_eq!(tokens.len(), 11);
     for (algorithm, token) in &tokens {
-        assert_eq!(whoami(&kemd, token).await, format!("jwt:{algorithm}"));
+        assert_eq!(identity(&kemd, token).await, format!("jwt:{algorithm}"));
         let parts: Vec<_> = token.split('.').collect();
         let others = tokens.values().filter(|&other| other != token);
         let foreign: Vec<_> = others.flat_map(|other| other.split('.')).take(3).collect();
@@ -50,13 +41,13 @@ async fn every_algorithm_works_and_no_altered_token_does() {
             let mut altered = parts.clone();
             altered[index] = foreign[index];
             assert!(
-                whoami(&kemd, &altered.join("."))
+                identity(&kemd, &altered.join("."))
                     .await
                     .contains("not signed by a key")
             );
         }
         assert!(
-            whoami(&kemd, &format!("{token}."))
+            identity(&kemd, &format!("{token}."))
                 .await
                 .contains("not a signed JWT")
         );
@@ -72,7 +63,7 @@ async fn every_algorithm_works_and_no_altered_token_does() {
         ),
     ] {
         let token = BASE64_URL_SAFE_NO_PAD.encode(header.to_string()) + ".e30.AAAA";
-        assert!(whoami(&kemd, &token).await.contains(cause), "{header}");
+        assert!(identity(&kemd, &token).await.contains(cause), "{header}");
     }
 }
 
@@ -102,7 +93,7 @@ async fn the_usual_slips_of_encoding_are_overlooked() {
         }
         let kemd = trusting(keys.into()).started();
         for (algorithm, token) in their_tokens() {
-            assert_eq!(whoami(&kemd, &token).await, format!("jwt:{algorithm}"));
+            assert_eq!(identity(&kemd, &token).await, format!("jwt:{algorithm}"));
         }
     }
 }
@@ -176,6 +167,6 @@ async fn a_spiffe_bundle_vouches_for_its_trust_domain() {
         ("billing", "another issuer"),
     ] {
         let token = issuer.token(json!({"sub": subject, "iss": null}));
-        assert!(whoami(&kemd, &token).await.contains(answer), "{subject}");
+        assert!(identity(&kemd, &token).await.contains(answer), "{subject}");
     }
 }

@@ -11,16 +11,16 @@ import (
 	"time"
 )
 
-// KeyID names a data key. It is random, and not a secret.
-type KeyID [16]byte
+// DataKeyID names a data key. It is random, and not a secret.
+type DataKeyID [16]byte
 
 // DataKeyStore is where a [RowCipher] keeps the envelopes of its data keys, such as a table of two columns.
 type DataKeyStore interface {
 	// Get gives nil and no error if there is no such envelope.
-	Get(ctx context.Context, id KeyID) ([]byte, error)
+	Get(ctx context.Context, id DataKeyID) ([]byte, error)
 	// Put adds or replaces an envelope. It must be committed on return, or values would be lost with it.
-	Put(ctx context.Context, id KeyID, envelope []byte) error
-	All(ctx context.Context) (map[KeyID][]byte, error)
+	Put(ctx context.Context, id DataKeyID, envelope []byte) error
+	All(ctx context.Context) (map[DataKeyID][]byte, error)
 }
 
 // RowOptions may be nil.
@@ -42,14 +42,14 @@ type RowCipher struct {
 	column  []byte
 	store   DataKeyStore
 	options RowOptions
-	opened  *cache[KeyID, cipher.AEAD]
+	opened  *cache[DataKeyID, cipher.AEAD]
 
 	making  lock
 	current rowKey
 }
 
 type rowKey struct {
-	id       KeyID
+	id       DataKeyID
 	aead     cipher.AEAD
 	expires  time.Time
 	usesLeft uint32
@@ -61,7 +61,7 @@ func NewRowCipher(client *Client, name string, store DataKeyStore, column []byte
 	return &RowCipher{
 		client: client, name: name, column: slices.Clone(column), store: store,
 		options: RowOptions{cmp.Or(given.MaxAge, time.Hour), cmp.Or(given.MaxUses, 1<<24)},
-		opened:  newCache[KeyID, cipher.AEAD](openedKeys),
+		opened:  newCache[DataKeyID, cipher.AEAD](openedKeys),
 		making:  make(lock, 1),
 	}
 }
@@ -82,7 +82,7 @@ func (r *RowCipher) Decrypt(ctx context.Context, row, value []byte) ([]byte, err
 	if len(value) < rowOverhead || value[0] != formatVersion {
 		return nil, ErrOpenFailed
 	}
-	id := KeyID(value[1:])
+	id := DataKeyID(value[1:])
 	aead, err := r.opened.get(ctx, id, func() (cipher.AEAD, time.Duration, error) {
 		aead, err := r.openKey(ctx, id)
 		return aead, r.options.MaxAge, err
@@ -114,7 +114,7 @@ func (r *RowCipher) moveKeys(ctx context.Context, move func(context.Context, []I
 	if err != nil {
 		return 0, storeFailed(err)
 	}
-	var ids []KeyID
+	var ids []DataKeyID
 	var items []Item
 	for id, envelope := range stored {
 		ids, items = append(ids, id), append(items, Item{envelope, r.aad(id)})
@@ -153,7 +153,7 @@ func (r *RowCipher) takeUse(ctx context.Context) (rowKey, error) {
 }
 
 func (r *RowCipher) makeKey(ctx context.Context) (rowKey, error) {
-	id, key := KeyID(random(len(KeyID{}))), random(dataKeyLen)
+	id, key := DataKeyID(random(len(DataKeyID{}))), random(dataKeyLen)
 	defer clear(key)
 	envelope, err := r.client.Seal(ctx, r.name, key, r.aad(id))
 	if err != nil {
@@ -172,7 +172,7 @@ func (r *RowCipher) makeKey(ctx context.Context) (rowKey, error) {
 	return rowKey{id, aead, time.Now().Add(r.options.MaxAge), r.options.MaxUses}, nil
 }
 
-func (r *RowCipher) openKey(ctx context.Context, id KeyID) (cipher.AEAD, error) {
+func (r *RowCipher) openKey(ctx context.Context, id DataKeyID) (cipher.AEAD, error) {
 	envelope, err := r.store.Get(ctx, id)
 	if err != nil {
 		return nil, storeFailed(err)
@@ -186,7 +186,7 @@ func (r *RowCipher) openKey(ctx context.Context, id KeyID) (cipher.AEAD, error) 
 	return rowAEAD(key)
 }
 
-func (r *RowCipher) aad(id KeyID) []byte {
+func (r *RowCipher) aad(id DataKeyID) []byte {
 	return slices.Concat([]byte("KEMR"), []byte{formatVersion}, id[:], r.column)
 }
 
@@ -203,7 +203,7 @@ func storeFailed(err error) error {
 }
 
 const (
-	rowPrefixLen = 1 + len(KeyID{})
+	rowPrefixLen = 1 + len(DataKeyID{})
 	rowOverhead  = rowPrefixLen + 12 + tagLen
 	openedKeys   = 1024
 )

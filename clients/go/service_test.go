@@ -163,11 +163,15 @@ func TestAPublicKeyIsCachedUntilThisClientChangesIt(t *testing.T) {
 	equal(t, version(), 1)
 	must(client.RotateKey(t.Context(), "k"))
 	equal(t, version(), 3)
+	_, err := client.CreateKey(t.Context(), "k", "")
+	is(t, err, ErrKeyExists)
+	_, err = client.GetKey(t.Context(), "other")
+	is(t, err, ErrKeyNotFound)
 
 	var saved json.RawMessage
 	is(t, client.Get(t.Context(), "/v1/keys/k/public-key", &saved), nil)
 	recipient := must(ParseRecipient(saved))
-	_, err := ParseRecipient(bytes.Replace(saved, []byte(recipient.Fingerprint()), []byte("00"), 1))
+	_, err = ParseRecipient(bytes.Replace(saved, []byte(recipient.Fingerprint()), []byte("00"), 1))
 	equal(t, err != nil, true)
 }
 
@@ -199,11 +203,11 @@ func TestAFileMovesToAnotherKeyAndShowsTruncation(t *testing.T) {
 	is(t, client.SealFile(ctx, "k", io.Discard, iotest.ErrReader(io.ErrUnexpectedEOF), nil), io.ErrUnexpectedEOF)
 }
 
-type table map[KeyID][]byte
+type table map[DataKeyID][]byte
 
-func (t table) Get(_ context.Context, id KeyID) ([]byte, error) { return t[id], nil }
-func (t table) All(context.Context) (map[KeyID][]byte, error)   { return t, nil }
-func (t table) Put(_ context.Context, id KeyID, envelope []byte) error {
+func (t table) Get(_ context.Context, id DataKeyID) ([]byte, error) { return t[id], nil }
+func (t table) All(context.Context) (map[DataKeyID][]byte, error)   { return t, nil }
+func (t table) Put(_ context.Context, id DataKeyID, envelope []byte) error {
 	if t == nil {
 		return io.ErrShortWrite
 	}

@@ -3,12 +3,14 @@
 import io
 import json
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import kemd
+from rig import PROGRAMS, ROOT, Service, run
 
 
 def test_a_public_key_is_cached_until_it_expires_or_is_changed(service, client, key, monkeypatch):
@@ -61,7 +63,7 @@ def test_large_and_bad_items_fail_alone(client, key):
 
 
 def test_a_data_key_can_come_without_its_plaintext(client, key):
-    made = client.generate_data_key(key, length=16, with_plaintext=False)
+    made = client.generate_data_key(key, length=16, without_plaintext=True)
     assert (made.plaintext, len(client.open(made.envelope))) == (b"", 16)
 
 
@@ -124,3 +126,13 @@ def test_a_foreign_or_missing_data_key_fails_and_the_rest_still_move(client, key
         kemd.RowCipher(client, key, store).rewrap()
     client.disable_version(key, 1)
     assert kemd.RowCipher(client, key, store).decrypt(b"row", value) == b"hi"
+
+
+def test_a_stored_table_of_data_keys_still_opens(tmp_path):
+    stored, server = ROOT / "tests/fixtures/v2", Service(tmp_path)
+    backup = (stored / "backup", "--recovery-key", stored / "recovery.pem")
+    run(PROGRAMS / "kemctl", "--yes", "backup", "restore", *backup, "--data-dir", server.data)
+    store = kemd.SqliteKeyStore(shutil.copy(stored / "data-keys.db", tmp_path), "cards")
+    with server, server.client() as client:
+        cards = kemd.RowCipher(client, "k", store, b"cards")
+        assert cards.decrypt(b"7", (stored / "row").read_bytes()) == b"hello"

@@ -16,17 +16,17 @@ use crate::sealed_file::DataKey;
 use crate::{Error, OpenError};
 
 /// Names a data key. It is random, and not a secret.
-pub type KeyId = [u8; 16];
+pub type DataKeyId = [u8; 16];
 
 /// A data key, ready for use. The caller must keep it to 2³² values, since nonces are random.
 pub struct RowKey {
-    id: KeyId,
+    id: DataKeyId,
     cipher: RandomizedNonceKey,
 }
 
 impl RowKey {
     /// Prepares `key`, which has this `id`.
-    pub fn new(id: KeyId, key: &DataKey) -> Self {
+    pub fn new(id: DataKeyId, key: &DataKey) -> Self {
         let cipher = RandomizedNonceKey::new(&AES_256_GCM, key.as_bytes());
         let cipher = cipher.expect("the key has the cipher's length");
         Self { id, cipher }
@@ -60,7 +60,7 @@ impl RowKey {
 }
 
 /// The id of the data key that a value claims to be under.
-pub fn key_id(value: &[u8]) -> Result<KeyId, OpenError> {
+pub fn key_id(value: &[u8]) -> Result<DataKeyId, OpenError> {
     match value.split_first() {
         Some((&FORMAT_VERSION, rest)) if value.len() >= OVERHEAD => {
             rest.first_chunk().copied().ok_or(OpenError)
@@ -70,11 +70,11 @@ pub fn key_id(value: &[u8]) -> Result<KeyId, OpenError> {
 }
 
 /// The associated data of a data key's envelope, given the context of its values.
-pub fn envelope_aad(id: &KeyId, context: &[u8]) -> Vec<u8> {
+pub fn envelope_aad(id: &DataKeyId, context: &[u8]) -> Vec<u8> {
     [&b"KEMR"[..], &[FORMAT_VERSION], id, context].concat()
 }
 
 /// How much longer a value is than its plaintext.
-pub const OVERHEAD: usize = PREFIX_LEN + NONCE_LEN + 16;
-const PREFIX_LEN: usize = 1 + size_of::<KeyId>();
+const OVERHEAD: usize = PREFIX_LEN + NONCE_LEN + 16;
+const PREFIX_LEN: usize = 1 + size_of::<DataKeyId>();
 const FORMAT_VERSION: u8 = 1;

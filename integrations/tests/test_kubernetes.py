@@ -115,6 +115,7 @@ def test_the_key_id_follows_promotion_and_never_comes_round_again(kms):
     assert len({*ids, kms.call("Status")["keyId"]}) == 4
     assert (metric(9465, "kemd_kms_key_version"), get(9465, "/readyz")[0]) == (2, 200)
     assert metric(9465, 'kemd_kms_requests_total{operation="encrypt",code="Ok"}') == 3
+    assert "# TYPE kemd_kms_requests_total counter\n" in get(9465, "/metrics")[1]
 
 
 def test_decrypt_takes_only_what_this_plugin_wrote(kms):

@@ -25,9 +25,6 @@ pub struct Exporter {
 type Secret = Zeroizing<Vec<u8>>;
 
 impl Exporter {
-    /// The most bytes in one export: 255 blocks of the shortest hash.
-    pub const MAX_LEN: usize = 255 * 32;
-
     /// The suite whose AEAD is "export-only", 0xffff.
     pub fn without_aead(algorithm: Algorithm, kdf: Kdf) -> Self {
         let [kem_and_kdf @ .., _, _] = Suite::new(algorithm, kdf, Aead::default()).id();
@@ -40,7 +37,8 @@ impl Exporter {
         }
     }
 
-    /// Derives `len` bytes for `context`, given the KEM's shared secret and the sender's `info`.
+    /// Derives `len` bytes, from 1 to 8,160, for `context`, given the KEM's shared secret and the
+    /// sender's `info`.
     pub fn export(
         self,
         secret: &SharedSecret,
@@ -48,7 +46,7 @@ impl Exporter {
         context: &[u8],
         len: usize,
     ) -> Result<Secret, Error> {
-        if !(1..=Self::MAX_LEN).contains(&len) {
+        if !(1..=MAX_LEN).contains(&len) {
             return Err(Error::ExportLength);
         }
         let derive = match self.kdf {
@@ -139,3 +137,6 @@ impl From<Suite> for Exporter {
         }
     }
 }
+
+/// 255 blocks of the shortest hash.
+const MAX_LEN: usize = 255 * 32;

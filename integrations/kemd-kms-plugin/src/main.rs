@@ -40,7 +40,7 @@ struct Arguments {
     #[arg(long, value_name = "PATH", default_value = "/run/kemd-kms/kms.sock")]
     socket: PathBuf,
     /// Where to serve /healthz, /readyz and /metrics
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9465")]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9465")]
     metrics_listen: SocketAddr,
     #[command(flatten)]
     connection: Connection,

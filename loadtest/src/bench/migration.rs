@@ -4,8 +4,7 @@ use anyhow::{Result, ensure};
 use bytes::Bytes;
 use clap::Args;
 use kemd_core::Algorithm;
-use kemd_proto::client::Error;
-use kemd_proto::v1;
+use kemd_proto::client::{Error, RewrapOptions};
 
 use super::report::{Report, least};
 use super::rig::{Rig, Server};
@@ -34,7 +33,7 @@ pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Res
     let table = rows.iter().map(seal).collect::<Result<Vec<_>>>()?;
     client.rotate_key(KEY).await?;
 
-    let (mut costs, options) = ([const { Vec::new() }; 3], v1::BatchRewrapRequest::default());
+    let (mut costs, options) = ([const { Vec::new() }; 3], RewrapOptions::default());
     for _ in 0..ROUNDS {
         costs[0].push(timed(&kemd, client.open_all(KEY, &table)).await?.0);
         costs[1].push(timed(&kemd, client.seal_all(KEY, &rows)).await?.0);

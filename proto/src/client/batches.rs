@@ -61,37 +61,73 @@ impl Client {
         in_batches(items, send, envelope).await
     }
 
-    /// Moves envelopes of any keys, as [`open_all`](Self::open_all) opens. `options` may name another
-    /// key or give consent; its own items are ignored.
+    /// Moves envelopes of any keys, as [`open_all`](Self::open_all) opens.
     pub async fn rewrap_all(
         &self,
         items: &[Item],
-        options: &v1::BatchRewrapRequest,
+        options: &RewrapOptions,
     ) -> Result<Vec<Result<Envelope, Error>>, Error> {
         let send = |items: &[Item]| {
             let reply = self.call(v1::BatchRewrapRequest {
                 items: items.iter().map(rewrap_item).collect(),
-                ..options.clone()
+                target_key: options.target_key.clone(),
+                allow_imported: options.allow_imported,
+                allow_weaker: options.allow_weaker,
             });
             async { Ok(reply.await?.results) }
         };
         in_batches(items, send, envelope).await
     }
 
-    /// As [`rewrap_all`](Self::rewrap_all), also off versions that are disabled.
+    /// As [`rewrap_all`](Self::rewrap_all), also off versions that are disabled, but only within
+    /// each envelope's own key. It needs the rescue right.
     pub async fn rescue_all(
         &self,
         items: &[Item],
-        options: &v1::RescueRequest,
+        options: &RewrapOptions,
     ) -> Result<Vec<Result<Envelope, Error>>, Error> {
+        if !options.target_key.is_empty() {
+            let cure = "a rescue stays within each envelope's key; rewrap to another afterwards";
+            return Err(Error::Configuration(cure.into()));
+        }
         let send = |items: &[Item]| {
             let reply = self.call(v1::RescueRequest {
                 items: items.iter().map(rewrap_item).collect(),
-                ..options.clone()
+                allow_imported: options.allow_imported,
+                allow_weaker: options.allow_weaker,
             });
             async { Ok(reply.await?.results) }
         };
         in_batches(items, send, envelope).await
+    }
+}
+
+/// Where envelopes go. By default, to the primary version of their own key.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct RewrapOptions {
+    target_key: String,
+    allow_imported: bool,
+    allow_weaker: bool,
+}
+
+impl RewrapOptions {
+    /// Moves them to this other key. That needs the open right on the present one.
+    pub fn to(mut self, name: impl Into<String>) -> Self {
+        self.target_key = name.into();
+        self
+    }
+
+    /// Consents to a primary version whose private key was made outside the service.
+    pub fn allow_imported(mut self, allow: bool) -> Self {
+        self.allow_imported = allow;
+        self
+    }
+
+    /// Consents to a primary version whose algorithm has a lower status or category.
+    pub fn allow_weaker(mut self, allow: bool) -> Self {
+        self.allow_weaker = allow;
+        self
     }
 }
 

@@ -19,6 +19,7 @@ use bytes::Bytes;
 use futures_util::stream::{self, Stream};
 pub use kemd_core::{Algorithm, Backend, EncapsulationKey, SharedSecret};
 pub use kemd_formats::hpke::{Aead, Kdf, Sealed};
+pub use kemd_formats::row::DataKeyId;
 pub use kemd_formats::session::{Offer, SessionKeys};
 pub use kemd_formats::{Envelope, Error as FormatError, Fingerprint, KeyName};
 pub use tonic::Code;
@@ -29,6 +30,7 @@ use tonic::{Request, Status};
 use zeroize::Zeroizing;
 
 use crate::v1::{self, kem_service_client::KemServiceClient};
+pub use batches::RewrapOptions;
 pub use builder::Builder;
 use call::Effect;
 pub use call::{Call, Paged};

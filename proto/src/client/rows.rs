@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use kemd_core::{Random, SystemRandom};
-use kemd_formats::row::{self, KeyId, RowKey};
+use kemd_formats::row::{self, DataKeyId, RowKey};
 use kemd_formats::sealed_file::DataKey;
 use kemd_formats::{Envelope, OpenError};
 use quick_cache::sync::Cache;
@@ -23,17 +23,20 @@ pub trait DataKeyStore: Send + Sync {
     type Error: fmt::Display;
 
     /// The envelope with this id, if there is one.
-    fn get(&self, id: KeyId) -> impl Future<Output = Result<Option<Vec<u8>>, Self::Error>> + Send;
+    fn get(
+        &self,
+        id: DataKeyId,
+    ) -> impl Future<Output = Result<Option<Vec<u8>>, Self::Error>> + Send;
 
     /// Adds or replaces an envelope. It must be committed on return, or values would be lost with it.
     fn put(
         &self,
-        id: KeyId,
+        id: DataKeyId,
         envelope: Vec<u8>,
     ) -> impl Future<Output = Result<(), Self::Error>> + Send;
 
     /// Every id, with its envelope.
-    fn all(&self) -> impl Future<Output = Result<Vec<(KeyId, Vec<u8>)>, Self::Error>> + Send;
+    fn all(&self) -> impl Future<Output = Result<Vec<(DataKeyId, Vec<u8>)>, Self::Error>> + Send;
 }
 
 /// Encrypts the values of one column, with 45 bytes of overhead each.
@@ -49,7 +52,7 @@ pub struct RowCipher<S> {
     max_uses: u32,
     /// The key for new values, and how many more it may take.
     current: Mutex<Option<(Held, u32)>>,
-    opened: Cache<KeyId, Held>,
+    opened: Cache<DataKeyId, Held>,
 }
 
 #[derive(Clone)]
@@ -61,7 +64,7 @@ struct Held {
 impl<S: DataKeyStore> RowCipher<S> {
     /// Seals data keys to the key `name`. `context` names the column, and each context needs a
     /// `store` of its own.
-    pub fn new(client: &Client, name: &str, context: &[u8], store: S) -> Self {
+    pub fn new(client: &Client, name: &str, store: S, context: &[u8]) -> Self {
         Self {
             client: client.clone(),
             name: name.into(),
@@ -120,7 +123,7 @@ impl<S: DataKeyStore> RowCipher<S> {
 
     async fn move_keys(&self, is_rescue: bool) -> Result<usize, Error> {
         let stored = self.store.all().await.map_err(store_failed)?;
-        let item = |(id, envelope): &(KeyId, Vec<u8>)| {
+        let item = |(id, envelope): &(DataKeyId, Vec<u8>)| {
             (Bytes::copy_from_slice(envelope), self.aad(id).into())
         };
         let items: Vec<_> = stored.iter().map(item).collect();
@@ -140,7 +143,7 @@ impl<S: DataKeyStore> RowCipher<S> {
     }
 
     async fn make_key(&self) -> Result<Held, Error> {
-        let (mut id, key) = (KeyId::default(), DataKey::generate());
+        let (mut id, key) = (DataKeyId::default(), DataKey::generate());
         SystemRandom.fill(&mut id)?;
         let aad = self.aad(&id);
         let envelope = self.client.seal(&self.name, &aad, key.as_bytes()).await?;
@@ -150,7 +153,7 @@ impl<S: DataKeyStore> RowCipher<S> {
         Ok(held)
     }
 
-    async fn open_key(&self, id: KeyId) -> Result<Held, Error> {
+    async fn open_key(&self, id: DataKeyId) -> Result<Held, Error> {
         let envelope = self.store.get(id).await.map_err(store_failed)?;
         // By name, so that a data key sealed to some other key is not taken for one of ours.
         let request = v1::OpenRequest {
@@ -165,12 +168,12 @@ impl<S: DataKeyStore> RowCipher<S> {
         Ok(Held::new(id, &DataKey::from_plaintext(&key)?))
     }
 
-    async fn put(&self, id: KeyId, envelope: &Envelope) -> Result<(), Error> {
+    async fn put(&self, id: DataKeyId, envelope: &Envelope) -> Result<(), Error> {
         let stored = self.store.put(id, envelope.to_bytes());
         stored.await.map_err(store_failed)
     }
 
-    fn aad(&self, id: &KeyId) -> Vec<u8> {
+    fn aad(&self, id: &DataKeyId) -> Vec<u8> {
         row::envelope_aad(id, &self.context)
     }
 
@@ -180,7 +183,7 @@ impl<S: DataKeyStore> RowCipher<S> {
 }
 
 impl Held {
-    fn new(id: KeyId, key: &DataKey) -> Self {
+    fn new(id: DataKeyId, key: &DataKey) -> Self {
         Self {
             key: Arc::new(RowKey::new(id, key)),
             since: Instant::now(),

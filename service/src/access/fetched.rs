@@ -50,7 +50,7 @@ impl Fetched {
     pub(crate) async fn keep_fresh(self: Arc<Self>) {
         let (issuer, mut last) = (self.verifier.load().issuer.clone(), String::new());
         let (period, name) = (
-            issuer.refresh.map_or(USUAL_PERIOD, |it| it.0),
+            issuer.refresh_interval.map_or(USUAL_PERIOD, |it| it.0),
             &issuer.issuer,
         );
         loop {

@@ -12,8 +12,7 @@ pub(super) struct Selection {
     /// Sorted, and not overlapping. So a page costs the same however many keys others have.
     ranges: Vec<[String; 2]>,
     labels: Labels,
-    /// `None` for either.
-    archived: Option<bool>,
+    includes_archived: bool,
 }
 
 /// Some selected keys, and the names of damaged ones, which may or may not be selected.
@@ -31,18 +30,15 @@ impl Selection {
         if !is_name_like(prefix) {
             return Err(Reason::InvalidArgument.because("prefix must be the start of a key name"));
         }
-        let archived = match archived.trim().to_ascii_lowercase().as_str() {
-            "" | "exclude" => Some(false),
-            "only" => Some(true),
-            "include" => None,
-            _ => {
-                return Err(Reason::InvalidArgument.because("archived is exclude, include or only"));
-            }
+        let includes_archived = match archived.trim().to_ascii_lowercase().as_str() {
+            "" | "exclude" => false,
+            "include" => true,
+            _ => return Err(Reason::InvalidArgument.because("archived is exclude or include")),
         };
         Ok(Self {
             ranges: call.permissions.ranges(Right::Read, prefix),
             labels: labels::parse(labels.split(',').filter(|label| !label.trim().is_empty()))?,
-            archived,
+            includes_archived,
         })
     }
 
@@ -70,8 +66,7 @@ impl Selection {
     }
 
     fn includes(&self, key: &KeyRecord) -> bool {
-        self.archived
-            .is_none_or(|archived| archived == key.archived)
+        (self.includes_archived || !key.archived)
             && (self.labels.iter()).all(|(name, value)| key.labels.get(name) == Some(value))
     }
 }

@@ -63,7 +63,7 @@ async fn handle(
     };
     let result = result.await;
     let outcome = outcome_name(result.as_ref().map(drop).map_err(|error| error.reason));
-    let counters = &app.telemetry.metrics.published_requests;
+    let counters = &app.telemetry.metrics.public_requests;
     counters.get_or_create(&[("outcome", outcome)]).inc();
 
     let (mut reply, memory) = match result {

@@ -45,7 +45,7 @@ metrics! {
     items: Family<CallLabels, Counter>, "Ciphertexts, messages and encapsulations handled";
     team_items: Family<TeamLabels, Counter>, "Items served, by the label that metrics.team_label names";
     refusals: By<1, Counter>, "Calls, and single items of batches and streams, that were refused";
-    published_requests: By<1, Counter>, "Requests on the public port";
+    public_requests: By<1, Counter>, "Requests on the public port";
     request_duration_seconds: By<1, Histogram> = durations, "Time from a call's headers to its reply";
     queue_wait_seconds: By<1, Histogram> = durations, "Time that work waited for a driver";
     driver_duration_seconds: By<1, Histogram> = durations, "Time that a driver took over one batch";

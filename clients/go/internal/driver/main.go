@@ -115,19 +115,19 @@ func joined(keys kemd.SessionKeys) []byte { return slices.Concat(keys.ToServer[:
 // store has ids and envelopes in hex.
 type store map[string]string
 
-func (s store) Get(_ context.Context, id kemd.KeyID) ([]byte, error) {
+func (s store) Get(_ context.Context, id kemd.DataKeyID) ([]byte, error) {
 	return hex.DecodeString(s[hex.EncodeToString(id[:])])
 }
 
-func (s store) Put(_ context.Context, id kemd.KeyID, envelope []byte) error {
+func (s store) Put(_ context.Context, id kemd.DataKeyID, envelope []byte) error {
 	s[hex.EncodeToString(id[:])] = hex.EncodeToString(envelope)
 	return nil
 }
 
-func (s store) All(context.Context) (map[kemd.KeyID][]byte, error) {
-	all := map[kemd.KeyID][]byte{}
+func (s store) All(context.Context) (map[kemd.DataKeyID][]byte, error) {
+	all := map[kemd.DataKeyID][]byte{}
 	for id, envelope := range s {
-		all[kemd.KeyID(must(hex.DecodeString(id)))] = must(hex.DecodeString(envelope))
+		all[kemd.DataKeyID(must(hex.DecodeString(id)))] = must(hex.DecodeString(envelope))
 	}
 	return all, nil
 }

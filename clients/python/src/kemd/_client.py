@@ -179,14 +179,14 @@ class Client:
         return self._batches("/v1/envelopes/rescue", "envelope", items, options, _envelope)
 
     def generate_data_key(
-        self, name: str, context: bytes = b"", *, length: int = 32, with_plaintext: bool = True
+        self, name: str, context: bytes = b"", *, length: int = 32, without_plaintext: bool = False
     ) -> DataKey:
         """Has the service make a random key, and its envelope."""
         return self._post(
             _path(name, "data-key"),
-            {"aad": context, "length": length, "withoutPlaintext": not with_plaintext},
+            {"aad": context, "length": length, "withoutPlaintext": without_plaintext},
             lambda reply: DataKey(
-                _plaintext(reply) if with_plaintext else b"", _envelope(reply), reply["version"]
+                b"" if without_plaintext else _plaintext(reply), _envelope(reply), reply["version"]
             ),
         )
 

@@ -192,5 +192,5 @@ fn list(console: &Console, ca: &LocalCa) -> Result<()> {
     console.show(&json!({"certificates": rows}), table)
 }
 
-const OLDER_ONES: &str = "certificates from release 0.1.0 or deploy/new-secrets are not on record; \
+const OLDER_ONES: &str = "certificates from the first release or deploy/new-secrets are not on record; \
                           they need a serial, which the audit log has, or a deny rule";

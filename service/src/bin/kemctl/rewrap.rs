@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use clap::Args;
 use kemd_formats::{Envelope, KeyName, sealed_file};
+use kemd_proto::client::RewrapOptions;
 use kemd_proto::connection::Connection;
 use kemd_proto::{Client, MAX_BATCH_ITEMS, client, v1};
 
@@ -136,22 +137,13 @@ impl Rewrap {
     }
 
     async fn send(&self, client: &Client, items: &[(Bytes, Bytes)]) -> Result<Vec<Moved>> {
-        let (allow_imported, allow_weaker) = (self.allow_imported, self.allow_weaker);
-        Ok(if self.rescue {
-            let options = v1::RescueRequest {
-                allow_imported,
-                allow_weaker,
-                items: Vec::new(),
-            };
-            client.rescue_all(items, &options).await?
-        } else {
-            let options = v1::BatchRewrapRequest {
-                target_key: self.target_key(),
-                allow_imported,
-                allow_weaker,
-                items: Vec::new(),
-            };
-            client.rewrap_all(items, &options).await?
+        let options = RewrapOptions::default()
+            .to(self.target_key())
+            .allow_imported(self.allow_imported)
+            .allow_weaker(self.allow_weaker);
+        Ok(match self.rescue {
+            true => client.rescue_all(items, &options).await?,
+            false => client.rewrap_all(items, &options).await?,
         })
     }
 

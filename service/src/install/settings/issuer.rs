@@ -19,7 +19,7 @@ pub(crate) struct Issuer {
     pub(crate) jwks_url: Option<String>,
     pub(crate) ca: Option<PathBuf>,
     pub(crate) token_file: Option<PathBuf>,
-    pub(crate) refresh: Option<Period>,
+    pub(crate) refresh_interval: Option<Period>,
 }
 
 impl Issuer {
@@ -30,18 +30,19 @@ impl Issuer {
                 .all(|name| (1..=63).contains(&name.len()) && name.chars().all(is_plain)),
             "its name must be 1 to 63 of a-z 0-9 . _ -"
         );
-        let fetches = self.jwks_url.is_some() || self.ca.is_some() || self.refresh.is_some();
+        let fetches =
+            self.jwks_url.is_some() || self.ca.is_some() || self.refresh_interval.is_some();
         ensure!(
             self.jwks.is_none() || !fetches,
-            "with jwks, a file, it takes no jwks_url, ca or refresh"
+            "with jwks, a file, it takes no jwks_url, ca or refresh_interval"
         );
         ensure!(
             self.token_file.is_none() || self.ca.is_some(),
             "token_file needs ca, so that the token goes only to the issuer's own servers"
         );
         ensure!(
-            self.refresh.is_none_or(|it| it.0.as_secs() >= 1),
-            "refresh must be at least 1s"
+            self.refresh_interval.is_none_or(|it| it.0.as_secs() >= 1),
+            "refresh_interval must be at least 1s"
         );
         Ok(())
     }
