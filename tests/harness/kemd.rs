@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -349,9 +348,8 @@ fn variable_of(setting: &str) -> String {
 
 /// Below the range that the system hands out, so that a port stays free while its server is down.
 pub fn free_address() -> SocketAddr {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| {
-        AtomicU16::new(10_000 + (RandomState::new().hash_one(()) % 20_000) as u16)
-    });
+    static NEXT: LazyLock<AtomicU16> =
+        LazyLock::new(|| AtomicU16::new(fastrand::u16(10_000..30_000)));
     let next = || SocketAddr::from(([127, 0, 0, 1], NEXT.fetch_add(1, Ordering::Relaxed)));
     std::iter::repeat_with(next)
         .find(|&address| TcpListener::bind(address).is_ok())

@@ -21,6 +21,17 @@ pub(super) struct Options {
     rounds: u32,
 }
 
+/// The options of the other benchmarks that take these samples.
+#[derive(Args)]
+pub(super) struct Sampling {
+    /// The key's algorithm
+    #[arg(long, default_value_t)]
+    pub(super) algorithm: Algorithm,
+    /// Samples of 200 ms for each figure
+    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    pub(super) rounds: u32,
+}
+
 pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Result<()> {
     let (kemd, floor) = (rig.kemd("kemd", &[]).await?, rig.floor().await?);
     for algorithm in options.algorithms {

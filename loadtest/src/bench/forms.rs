@@ -5,31 +5,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use bytes::Bytes;
-use clap::{Args, value_parser};
 use futures_util::future::try_join_all;
-use kemd_core::Algorithm;
 use kemd_formats::hpke::{self, Aead, Kdf, Suite};
 use kemd_proto::client::Recipient;
 use kemd_proto::v1::{self, decapsulate_result, open_result};
 
-use super::cpu::{self, SAMPLE_TIME};
+use super::cpu::{self, SAMPLE_TIME, Sampling};
 use super::kernel::Kernel;
 use super::report::{Report, least};
 use super::rig::{Rig, Server};
 use crate::load::{Load, Mode};
 
-#[derive(Args)]
-pub(super) struct Options {
-    /// The key's algorithm
-    #[arg(long, default_value_t)]
-    algorithm: Algorithm,
-    /// Samples of 200 ms for each figure
-    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
-    rounds: u32,
-}
-
-pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Result<()> {
-    let Options { algorithm, rounds } = options;
+pub(super) async fn run(options: Sampling, rig: &Rig, report: &mut Report) -> Result<()> {
+    let Sampling { algorithm, rounds } = options;
     let (kemd, floor) = (rig.kemd("kemd", &[]).await?, rig.floor().await?);
     let (kernel, workload) = (Kernel::new(algorithm)?, kemd.workload(algorithm, 1).await?);
     let client = kemd.client().await?;

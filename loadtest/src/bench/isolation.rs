@@ -4,28 +4,16 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, value_parser};
-use kemd_core::Algorithm;
 use tokio::time::sleep;
 
-use super::cpu::sample;
+use super::cpu::{Sampling, sample};
 use super::idle::{IDLE_MEMORY_ISOLATED, SETTLE};
 use super::report::{Report, least};
 use super::rig::Rig;
 use crate::load::{Load, Mode};
 
-#[derive(Args)]
-pub(super) struct Options {
-    /// The key's algorithm
-    #[arg(long, default_value_t)]
-    algorithm: Algorithm,
-    /// Samples of 200 ms for each figure
-    #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
-    rounds: u32,
-}
-
-pub(super) async fn run(options: Options, rig: &Rig, report: &mut Report) -> Result<()> {
-    let Options { algorithm, rounds } = options;
+pub(super) async fn run(options: Sampling, rig: &Rig, report: &mut Report) -> Result<()> {
+    let Sampling { algorithm, rounds } = options;
     let start = async |isolation| {
         let kemd = (rig.kemd(isolation, &[("KEMD_ISOLATION", isolation)])).await?;
         let workload = kemd.workload(algorithm, 1).await?;

@@ -44,7 +44,7 @@ enum Which {
     /// Server CPU per item, against the kernel and the no-op floor
     Cpu(cpu::Options),
     /// Server CPU per item for BatchOpen, and for JSON
-    Forms(forms::Options),
+    Forms(cpu::Sampling),
     /// Server CPU per item, against another build of kemd
     Baseline(baseline::Options),
     /// Server CPU to rewrap 20,000 envelopes, against opening and sealing them
@@ -58,7 +58,7 @@ enum Which {
     /// Memory at rest
     Idle,
     /// CPU, latency and memory with the key process, against none
-    Isolation(isolation::Options),
+    Isolation(cpu::Sampling),
     /// Start-up, listing and memory with many keys
     Keys(keys::Options),
     /// How soon three replicas refuse a disabled version

@@ -12,12 +12,13 @@ use x509_parser::prelude::X509Certificate;
 
 use super::identity::{Caller, CertifiedName, NamePattern};
 use super::revocation::{Revocations, Unverifiable};
-use super::x509::{self, PROVIDER, Signed};
+use super::signature::{PROVIDER, Signed};
 use crate::install::data_dir::TlsFiles;
 use crate::install::files;
 use crate::model::error::{Reason, Result};
 use crate::model::identity::{Credential, serial_in_hex};
 use crate::model::time::Time;
+use crate::model::x509;
 
 pub(super) struct Authorities {
     trusted: Vec<Authority>,

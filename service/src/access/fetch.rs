@@ -10,14 +10,14 @@ use http_body_util::{BodyExt, Empty, Limited};
 use hyper::client::conn::http1;
 use hyper_util::rt::TokioIo;
 use kemd_formats::text::decode_text;
-use rustls::{ClientConfig, RootCertStore};
+use rustls::ClientConfig;
 use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_util::task::AbortOnDropHandle;
 use zeroize::Zeroizing;
 
-use super::x509::PROVIDER;
+use super::signature::PROVIDER;
 use crate::install::files;
 use crate::install::settings::Issuer;
 use crate::model::quoting::quoted;
@@ -37,16 +37,9 @@ impl<'a> Fetcher<'a> {
             "{}/.well-known/openid-configuration",
             issuer.issuer.trim_end_matches('/')
         );
-        let mut roots = RootCertStore::empty();
-        match &issuer.ca {
-            Some(path) => {
-                _ = roots.add_parsable_certificates(kemd_proto::tls::read_certificates(path)?)
-            }
-            None => roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned()),
-        }
         let config = ClientConfig::builder_with_provider(PROVIDER.clone())
             .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
+            .with_root_certificates(files::read_roots(issuer.ca.as_deref())?)
             .with_no_client_auth();
         Ok(Self {
             issuer,

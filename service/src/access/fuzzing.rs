@@ -13,9 +13,10 @@ use super::identity::CertifiedName;
 use super::jwks::KeySet;
 use super::jwt::{Token, TokenVerifier};
 use super::revocation::Revocations;
-use super::{Policy, Right, x509};
+use super::{Policy, Right};
 use crate::install::settings::Issuer;
 use crate::model::identity::Identity;
+use crate::model::x509;
 
 /// A caller, a key name and a policy, each on its own lines. The policy allows just what a plain
 /// reading of its rules does, and lists just what it allows.

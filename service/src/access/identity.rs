@@ -5,11 +5,11 @@ use std::sync::Arc;
 use x509_parser::prelude::{GeneralName, X509Certificate};
 
 use super::policy::Pattern;
-use super::x509;
 use crate::model::error::{Error, Reason, Result};
 use crate::model::identity::{Credential, Identity};
 use crate::model::spiffe;
 use crate::model::time::Time;
+use crate::model::x509;
 
 /// An authenticated caller.
 pub(crate) struct Caller {

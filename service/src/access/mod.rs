@@ -13,8 +13,8 @@ mod jwt;
 mod policy;
 mod refusals;
 mod revocation;
+mod signature;
 mod tls;
-mod x509;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

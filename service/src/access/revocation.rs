@@ -14,8 +14,9 @@ use x509_parser::prelude::{
     CertificateRevocationList, FromDer, ParsedExtension, X509Certificate, X509Name,
 };
 
-use super::x509::{self, Signed};
+use super::signature::Signed;
 use crate::model::time::Time;
+use crate::model::x509;
 
 /// By their issuers' names.
 #[derive(Default)]

@@ -16,10 +16,11 @@ use rustls::{
 use x509_parser::prelude::X509Certificate;
 
 use super::authorities::Authorities;
-use super::x509::{self, PROVIDER};
+use super::signature::PROVIDER;
 use crate::install::data_dir::TlsFiles;
 use crate::install::reload::Watched;
 use crate::model::time::Time;
+use crate::model::x509;
 
 pub(super) struct ServerCertificate {
     key: Arc<CertifiedKey>,

@@ -1,16 +1,17 @@
-//! The two plain calls on a private key, and what all batches share.
+//! Raw decapsulation, of one ciphertext or a batch.
 
 use bytes::Bytes;
 use kemd_core::SharedSecret;
 use kemd_formats::KeyName;
+use kemd_proto::v1;
 use kemd_proto::v1::decapsulate_result::Outcome;
-use kemd_proto::{MAX_BATCH_ITEMS, v1};
 use zeroize::Zeroizing;
 
 use super::app::App;
-use super::call::{Call, ITEM_OVERHEAD};
+use super::batch::{limit_batch, refuse_whole};
+use super::call::Call;
 use super::recover::{Recovered, Wanted};
-use crate::model::error::{Reason, Result};
+use crate::model::error::Result;
 use crate::model::record::Purpose;
 
 impl App {
@@ -92,47 +93,5 @@ impl App {
                 .map_err(Clone::clone)
         };
         Ok(recovered.iter().map(share).collect())
-    }
-}
-
-pub(super) fn limit_batch(call: &Call, items: usize) -> Result<()> {
-    if items == 0 {
-        return Err(Reason::InvalidArgument.because("a batch needs at least one item"));
-    }
-    refuse_large_batch(items)?;
-    call.hold(items * ITEM_OVERHEAD)
-}
-
-/// The protocols ask this before they decode a batch: millions of empty items fit in one request.
-pub(crate) fn refuse_large_batch(items: usize) -> Result<()> {
-    if items > MAX_BATCH_ITEMS {
-        return Err(Reason::BatchTooLarge.because(format!(
-            "a batch holds at most {MAX_BATCH_ITEMS} items and this has {items}; split it"
-        )));
-    }
-    Ok(())
-}
-
-/// Fails a batch as a whole if all its items failed alike, for a reason that is not about any item.
-pub(super) fn refuse_whole<'a, T: 'a>(
-    mut results: impl Iterator<Item = &'a Result<T>>,
-) -> Result<()> {
-    let Some(Err(first)) = results.next() else {
-        return Ok(());
-    };
-    let general = first.reason.is_retryable()
-        || matches!(
-            first.reason,
-            Reason::KeyNotFound | Reason::KeyDisabled | Reason::WrongPurpose
-        );
-    let alike = |result: &Result<T>| {
-        result
-            .as_ref()
-            .is_err_and(|error| error.reason == first.reason)
-    };
-    if general && results.all(alike) {
-        Err(first.clone())
-    } else {
-        Ok(())
     }
 }

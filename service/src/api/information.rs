@@ -1,4 +1,4 @@
-//! What the service says about itself: algorithms, the caller's rights and its status.
+//! What the service says about itself: its algorithms, who has which rights, and its status.
 
 use kemd_core::Algorithm;
 use kemd_hsm_driver::DeviceHealth;
@@ -66,6 +66,17 @@ impl App {
             max_keys: permissions.quota.keys.unsigned_abs(),
             max_versions: permissions.quota.versions.unsigned_abs(),
             max_stored_bytes: permissions.quota.bytes.unsigned_abs(),
+        })
+    }
+
+    pub(crate) async fn get_key_access(
+        &self,
+        call: &Call,
+        request: v1::GetKeyAccessRequest,
+    ) -> Result<v1::GetKeyAccessResponse> {
+        let name = call.key(&request.name)?;
+        Ok(v1::GetKeyAccessResponse {
+            rules: self.access.policy().rules_on(&name),
         })
     }
 

@@ -5,11 +5,11 @@
 
 mod app;
 mod backup;
+mod batch;
 mod call;
 mod changes;
 mod decapsulate;
 mod fields;
-mod fleet;
 mod gauges;
 mod information;
 mod listing;
@@ -19,6 +19,7 @@ mod open;
 mod operation;
 mod published;
 mod recover;
+mod report;
 mod rewrap;
 mod seal;
 mod selection;
@@ -28,6 +29,6 @@ mod stream;
 mod tally;
 
 pub(crate) use self::app::App;
+pub(crate) use self::batch::refuse_large_batch;
 pub(crate) use self::call::{Arrival, Call};
-pub(crate) use self::decapsulate::refuse_large_batch;
 pub(crate) use self::operation::{Kind, Operation};

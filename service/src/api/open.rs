@@ -6,8 +6,8 @@ use kemd_proto::v1;
 use kemd_proto::v1::open_result::Outcome;
 
 use super::app::App;
+use super::batch::{limit_batch, refuse_whole};
 use super::call::Call;
-use super::decapsulate::{limit_batch, refuse_whole};
 use super::message::{Message, blame_envelope, open_failed};
 use super::recover::Recovered;
 use crate::engine::Work;

@@ -7,8 +7,8 @@ use kemd_formats::{Envelope, KeyName};
 use kemd_proto::v1;
 
 use super::app::App;
+use super::batch::{limit_batch, refuse_whole};
 use super::call::Call;
-use super::decapsulate::{limit_batch, refuse_whole};
 use super::message::Message;
 use super::seal::{Plain, result_of};
 use crate::access::Right;

@@ -8,8 +8,8 @@ use kemd_proto::{MAX_REQUEST_BYTES, v1};
 use zeroize::Zeroizing;
 
 use super::app::App;
+use super::batch::{limit_batch, refuse_whole};
 use super::call::{Call, outcome_of};
-use super::decapsulate::{limit_batch, refuse_whole};
 use super::fields;
 use super::tally::Fared;
 use crate::engine::Work;

@@ -17,7 +17,7 @@ use crate::model::labels;
 use crate::model::placement::Placement;
 use crate::model::quoting::quoted;
 use crate::model::record::Purpose;
-use crate::model::time::in_days;
+use crate::model::time::{in_days, parse_duration};
 
 /// One key of the file, spelt as the service spells it. What is absent is left as it is.
 #[allow(missing_docs, reason = "they are the fields of `v1::Key`")]
@@ -136,10 +136,7 @@ fn spelt<T: FromStr + Display>(text: &str) -> Result<String, T::Err> {
 }
 
 fn period(text: &str) -> Result<Duration, String> {
-    // "M" is left alone: it means months.
-    let period = humantime::parse_duration(text.trim())
-        .or_else(|_| humantime::parse_duration(&text.trim().to_lowercase()));
-    period.map_err(|_| {
+    parse_duration(text).ok_or_else(|| {
         format!(
             "{} is not a period such as \"90d\", or \"0\" for none",
             quoted(text)

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use kemd_formats::{files, text};
+use kemd_proto::tls;
+use rustls::RootCertStore;
 use zeroize::Zeroizing;
 
 pub(crate) fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
@@ -15,6 +17,16 @@ pub(crate) fn read(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
 /// The file's text, without any byte order mark and with LF line endings.
 pub(crate) fn read_text(path: &Path) -> Result<Zeroizing<String>> {
     text::decode_text(&read(path)?).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The CAs in a file or, without one, the public ones.
+pub(crate) fn read_roots(path: Option<&Path>) -> Result<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    match path {
+        Some(path) => _ = roots.add_parsable_certificates(tls::read_certificates(path)?),
+        None => roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned()),
+    }
+    Ok(roots)
 }
 
 /// Replaces a file, all at once and durably, with one that only its owner can read.

@@ -12,3 +12,4 @@ pub(crate) mod record;
 pub(crate) mod spiffe;
 pub(crate) mod time;
 pub(crate) mod words;
+pub(crate) mod x509;

@@ -58,6 +58,12 @@ pub(crate) fn jittered(duration: Duration) -> Duration {
     duration.mul_f64(0.9 + fastrand::f64() / 5.0)
 }
 
+/// Reads "90d" or "30 Days". A lone "M" stays as it is: it means months.
+pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
+    let parse = |text: &str| humantime::parse_duration(text.trim()).ok();
+    parse(text).or_else(|| parse(&text.to_lowercase()))
+}
+
 /// Such as "90d" or "1d 12h". Months and years would not come out even.
 pub fn in_days(duration: Duration) -> String {
     const DAY: u64 = 24 * 60 * 60;

@@ -9,7 +9,7 @@ use opentelemetry_sdk::error::{OTelSdkError, OTelSdkResult};
 use opentelemetry_sdk::trace::{SpanData, SpanExporter};
 use tonic::transport::ClientTlsConfig;
 
-use crate::install::settings;
+use crate::install::{files, settings};
 
 #[derive(Debug)]
 pub(super) struct Exporter {
@@ -28,17 +28,11 @@ impl Exporter {
             !endpoint.contains('@'),
             "traces.endpoint takes no user or password; set OTEL_EXPORTER_OTLP_HEADERS"
         );
-        let mut roots = rustls::RootCertStore::empty();
-        match &settings.ca {
-            Some(path) => {
-                ensure!(
-                    endpoint.to_ascii_lowercase().starts_with("https://"),
-                    "traces.ca is set, so traces.endpoint must start with https://"
-                );
-                roots.add_parsable_certificates(kemd_proto::tls::read_certificates(path)?);
-            }
-            None => roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned()),
-        }
+        ensure!(
+            settings.ca.is_none() || endpoint.to_ascii_lowercase().starts_with("https://"),
+            "traces.ca is set, so traces.endpoint must start with https://"
+        );
+        let roots = files::read_roots(settings.ca.as_deref())?;
         let otlp = opentelemetry_otlp::SpanExporter::builder()
             .with_tonic()
             .with_endpoint(endpoint)

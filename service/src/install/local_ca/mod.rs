@@ -1,6 +1,7 @@
 //! The certificate authority that a server makes for itself when it is given no certificate.
 
 mod cluster;
+mod issued;
 mod revocation;
 
 use std::path::{Path, PathBuf};
@@ -17,10 +18,10 @@ use rustls::pki_types::{CertificateDer, DnsName, ServerName};
 use x509_parser::prelude::{FromDer, GeneralName, X509Certificate, X509CertificationRequest};
 use zeroize::Zeroizing;
 
-pub use self::revocation::Issued;
+pub use self::issued::Issued;
 use crate::install::files;
 use crate::model::quoting::quoted;
-use crate::model::spiffe;
+use crate::model::{spiffe, x509};
 
 /// The local CA of a data directory.
 pub struct LocalCa {
@@ -164,11 +165,8 @@ impl LocalCa {
 
     fn server_names(&self) -> Result<Vec<String>> {
         let der = read_certificates(&self.server())?.swap_remove(0);
-        let (_, certificate) =
-            X509Certificate::from_der(&der).context("the server's certificate is malformed")?;
-        let names = certificate
-            .subject_alternative_name()?
-            .map_or(&[][..], |names| &names.value.general_names);
+        let certificate = x509::parse(&der).context("the server's certificate is malformed")?;
+        let names = x509::alternative_names(&certificate);
         let text = |name: &GeneralName<'_>| match *name {
             GeneralName::DNSName(name) => Some(name.to_owned()),
             GeneralName::IPAddress(bytes) => {
@@ -246,6 +244,10 @@ fn client_name(name: &str) -> Result<(String, SanType)> {
     );
     let name = name.to_ascii_lowercase();
     Ok((name.clone(), SanType::DnsName(name.try_into()?)))
+}
+
+fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {
+    x509::parse(der).context("the certificate is malformed")
 }
 
 fn check_server_names(names: &[String]) -> Result<()> {

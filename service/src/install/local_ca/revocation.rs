@@ -1,71 +1,24 @@
-//! What the local CA has issued to clients, and what it has revoked.
+//! The local CA's revocation list.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-use std::{fs, io};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use kemd_proto::tls::{read_certificates, read_der};
 use rcgen::{CertificateRevocationListParams, KeyIdMethod, RevokedCertParams, SerialNumber};
 use time::OffsetDateTime;
-use x509_parser::prelude::{
-    CertificateRevocationList, FromDer, GeneralName, ParsedExtension, X509Certificate,
-};
+use x509_parser::prelude::{CertificateRevocationList, FromDer, X509Certificate};
 
-use super::{CA_LIFETIME, LocalCa, client_name};
+use super::{CA_LIFETIME, LocalCa, parse};
 use crate::install::files;
 use crate::model::identity::serial_in_hex;
-use crate::model::quoting::{quoted, suggestion};
-
-/// A client's certificate.
-pub struct Issued {
-    /// As the policy spells it.
-    pub identity: String,
-    /// In hex, as the audit log has it.
-    pub serial: String,
-    /// When it stops being valid.
-    pub expires: SystemTime,
-    /// Whether it is on the revocation list.
-    pub is_revoked: bool,
-}
+use crate::model::quoting::quoted;
+use crate::model::x509;
 
 /// When each serial number, in hex, was revoked.
-type Revoked = BTreeMap<String, OffsetDateTime>;
+pub(super) type Revoked = BTreeMap<String, OffsetDateTime>;
 
 impl LocalCa {
-    /// The certificates on record, by identity and expiry. The first release kept no record.
-    pub fn issued(&self) -> Result<Vec<Issued>> {
-        self.key()?;
-        let (revoked, mut issued) = (self.revoked()?, Vec::new());
-        let entries = match fs::read_dir(self.records()) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(issued),
-            entries => entries?,
-        };
-        for entry in entries {
-            let path = entry?.path();
-            if path.extension().is_some_and(|it| it == "pem") {
-                issued.push(describe(&read_certificates(&path)?[0], &revoked)?);
-            }
-        }
-        issued.sort_by(|a, b| (&a.identity, a.expires).cmp(&(&b.identity, b.expires)));
-        Ok(issued)
-    }
-
-    /// The serial numbers on record for a DNS name or SPIFFE URI. There is at least one.
-    pub fn serials_of(&self, name: &str) -> Result<Vec<String>> {
-        let (identity, issued) = (format!("cert:{}", client_name(name)?.0), self.issued()?);
-        let own = issued.iter().filter(|it| it.identity == identity);
-        let serials = Vec::from_iter(own.map(|it| it.serial.clone()));
-        ensure!(
-            !serials.is_empty(),
-            "no certificate for {identity} is on record, so use its serial from the audit log, or a \
-             deny rule{}",
-            suggestion(&identity, issued.iter().map(|it| &it.identity))
-        );
-        Ok(serials)
-    }
-
     /// Revokes the client certificate in a file. A running server refuses it within seconds.
     pub fn revoke(&self, certificate: &Path) -> Result<()> {
         let (der, own) = (read_certificates(certificate)?, self.certificate_der()?);
@@ -127,20 +80,7 @@ impl LocalCa {
         files::write_private(&self.revocation_list(), list.signed_by(&issuer)?.pem()?)
     }
 
-    /// Before it is handed out, so that none escapes the record.
-    pub(super) fn record(&self, certificate: &rcgen::Certificate) -> Result<()> {
-        let serial = serial_in_hex(parse(certificate.der())?.raw_serial());
-        files::write_private(
-            &self.records().join(format!("{serial}.pem")),
-            certificate.pem(),
-        )
-    }
-
-    fn records(&self) -> PathBuf {
-        self.data_dir.join("ca/issued")
-    }
-
-    fn revoked(&self) -> Result<Revoked> {
+    pub(super) fn revoked(&self) -> Result<Revoked> {
         if !self.revocation_list().exists() {
             // A new list in place of a lost one would let revoked clients in again.
             ensure!(
@@ -165,37 +105,9 @@ impl LocalCa {
     }
 }
 
-fn describe(der: &[u8], revoked: &Revoked) -> Result<Issued> {
-    let certificate = parse(der)?;
-    let names = certificate.subject_alternative_name()?;
-    let Some(GeneralName::DNSName(name) | GeneralName::URI(name)) =
-        names.and_then(|it| it.value.general_names.first())
-    else {
-        anyhow::bail!("a certificate on record has no name");
-    };
-    let serial = serial_in_hex(certificate.raw_serial());
-    Ok(Issued {
-        identity: format!("cert:{name}"),
-        expires: certificate.validity().not_after.to_datetime().into(),
-        is_revoked: revoked.contains_key(&serial),
-        serial,
-    })
-}
-
 /// OpenSSL finds a list's signer by this, and works it out in another way than we do.
 fn key_id_of(authority: &X509Certificate<'_>) -> KeyIdMethod {
-    let own = authority
-        .extensions()
-        .iter()
-        .find_map(|it| match it.parsed_extension() {
-            ParsedExtension::SubjectKeyIdentifier(id) => Some(id.0.to_vec()),
-            _ => None,
-        });
-    own.map_or(KeyIdMethod::Sha256, KeyIdMethod::PreSpecified)
-}
-
-fn parse(der: &[u8]) -> Result<X509Certificate<'_>> {
-    Ok(X509Certificate::from_der(der)
-        .context("the certificate is malformed")?
-        .1)
+    x509::own_key_id(authority).map_or(KeyIdMethod::Sha256, |id| {
+        KeyIdMethod::PreSpecified(id.into())
+    })
 }

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use crate::model::quoting::quoted;
+use crate::model::time::parse_duration;
 
 /// At most ten years, so that adding one to the clock cannot overflow.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -28,13 +29,10 @@ impl TryFrom<Written> for Period {
 
     fn try_from(written: Written) -> Result<Self, String> {
         let text = written.into_text();
-        // "M" is left alone: it means months.
-        let duration = humantime::parse_duration(&text)
-            .or_else(|_| humantime::parse_duration(&text.to_lowercase()));
-        match duration {
-            Ok(duration) if duration <= Duration::from_hours(10 * 366 * 24) => Ok(Self(duration)),
-            Ok(_) => Err(format!("{} is longer than ten years", quoted(&text))),
-            Err(_) => Err(format!(
+        match parse_duration(&text) {
+            Some(duration) if duration <= Duration::from_hours(10 * 366 * 24) => Ok(Self(duration)),
+            Some(_) => Err(format!("{} is longer than ten years", quoted(&text))),
+            None => Err(format!(
                 "{} is not a duration with a unit, such as \"30s\" or \"5m\"",
                 quoted(&text)
             )),

@@ -1,4 +1,4 @@
-//! What an operator asks of many keys at once, and who may use one.
+//! What needs attention among many keys.
 
 use std::time::Duration;
 
@@ -72,17 +72,6 @@ impl App {
             None => end,
         };
         Ok(report.page)
-    }
-
-    pub(crate) async fn get_key_access(
-        &self,
-        call: &Call,
-        request: v1::GetKeyAccessRequest,
-    ) -> Result<v1::GetKeyAccessResponse> {
-        let name = call.key(&request.name)?;
-        Ok(v1::GetKeyAccessResponse {
-            rules: self.access.policy().rules_on(&name),
-        })
     }
 }
 
