@@ -18,6 +18,7 @@ mod costs;
 mod crashes;
 mod envelopes;
 mod fixtures;
+mod fixtures_v2;
 mod fleet;
 mod grpc_rules;
 mod harness;

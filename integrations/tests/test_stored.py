@@ -1,6 +1,7 @@
 """What an earlier build stored still opens."""
 
 import json
+import re
 
 from harness import ROOT
 from recipes import Desk
@@ -19,6 +20,8 @@ def test_labels_states_and_each_tools_ciphertext(tmp_path):
         assert (off["disabled"], off["archived"]) == (True, True)
 
         assert desk.run(f"age -d -i {STORED}/age-identity {STORED}/age-file") == "hello\n"
+        short = re.search(r"age1kemd1\w+", (STORED / "age-identity").read_text())[0]
+        assert desk.run(f"age -r {short} <<< hi | age -d -i {STORED}/age-identity") == "hi\n"
         sealed = json.loads((STORED / "kms.json").read_text())
         assert Caller(desk).call("Decrypt", **sealed) == {"plaintext": "aGVsbG8="}
         decrypt = f"vault write -field=plaintext transit/decrypt/k @{STORED}/transit.json"

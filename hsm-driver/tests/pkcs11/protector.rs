@@ -1,6 +1,8 @@
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
+use cryptoki::object::{Attribute, KeyType, ObjectClass};
 use kemd_hsm_driver::pkcs11::TokenProtector;
 use kemd_hsm_driver::{KeyProtector, MasterKeyFile};
 
@@ -29,6 +31,28 @@ fn a_master_key_file_opens_only_with_its_token_key() {
         assert!(configuration_error(file(token, "wrong").read()).contains("does not decrypt"));
         assert!(MasterKeyFile::new(path, None).read().is_err());
     }
+}
+
+#[test]
+#[ignore = "needs SoftHSM2"]
+fn a_stored_master_key_opens_in_each_mode() {
+    let fixture = Fixture::softhsm("stored");
+    let token = fixture.open().unwrap();
+    let key = [
+        Attribute::Class(ObjectClass::SECRET_KEY),
+        Attribute::KeyType(KeyType::AES),
+        Attribute::Token(true),
+        Attribute::Label("kek".into()),
+        Attribute::Value(vec![7; 32]),
+    ];
+    fixture.session().create_object(&key).unwrap();
+    let protector = Arc::new(TokenProtector::new(token, "kek").unwrap());
+    let ids = |name| {
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v2");
+        let file = MasterKeyFile::new(stored.join(name), Some(protector.clone()));
+        Vec::from_iter(file.read().unwrap().iter().map(|key| key.id()))
+    };
+    assert_eq!(ids("protected-master.key"), ids("master.key").repeat(3));
 }
 
 #[test]
