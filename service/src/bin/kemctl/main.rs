@@ -1,34 +1,25 @@
 //! The command-line client of kemd.
 
-mod apply;
 #[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod backup;
 #[expect(clippy::disallowed_types, reason = "its keys are its own")]
 mod bench;
-mod bulk;
 #[expect(clippy::disallowed_types, reason = "domain keys are used offline")]
 mod card;
 mod console;
 mod credentials;
-mod data_key;
+mod envelopes;
 mod exit;
 mod files;
+mod fleet;
 mod information;
 mod inspect;
 mod kat;
 mod kem;
 mod key;
-mod key_tables;
 mod master_key;
-mod plan;
 mod policy;
 mod public_key;
-mod report;
-mod rewrap;
-mod sealed;
-mod sealing;
-mod secrets;
-mod selection;
 mod session;
 mod table;
 
@@ -59,11 +50,11 @@ enum Command {
     #[command(subcommand)]
     Key(key::Command),
     /// Make the keys match a file; it never destroys anything
-    Apply(apply::Apply),
+    Apply(fleet::Apply),
     /// Write the keys' settings as a file for `apply`
-    Export(apply::Export),
+    Export(fleet::Export),
     /// Say which keys and versions need attention, or who may use a key
-    Report(report::Report),
+    Report(fleet::Report),
     /// Check or explain a policy file (offline)
     #[command(subcommand)]
     Policy(policy::Command),
@@ -72,13 +63,13 @@ enum Command {
     /// Recover the shared secret in a ciphertext
     Decapsulate(kem::Decapsulate),
     /// Encrypt a file or pipe of any size to a key
-    Seal(sealing::Seal),
+    Seal(envelopes::Seal),
     /// Decrypt a sealed file or an envelope
-    Open(sealing::Open),
+    Open(envelopes::Open),
     /// Move sealed files or envelopes to a primary version
-    Rewrap(rewrap::Rewrap),
+    Rewrap(envelopes::Rewrap),
     /// Have the service make a random key, and its envelope
-    DataKey(data_key::DataKey),
+    DataKey(envelopes::DataKey),
     /// Derive the same keys on two sides
     #[command(subcommand)]
     Session(session::Command),

@@ -1,14 +1,15 @@
 //! `kemctl key`: the life of a key and its versions.
 
 mod run;
+mod tables;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use crate::fleet::Selection;
 use crate::public_key;
-use crate::selection::Selection;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -14,11 +14,10 @@ use kemd_proto::{Client, v1};
 use serde_json::json;
 use zeroize::Zeroizing;
 
+use super::tables::{self, Describe};
 use super::{Command, Retirement, Target, Targets};
-use crate::bulk::Bulk;
 use crate::console::Console;
-use crate::key_tables::{self, Describe};
-use crate::selection::{PAGE_SIZE, Selection, report_damaged};
+use crate::fleet::{Bulk, PAGE_SIZE, Selection, report_damaged};
 use crate::{files, table};
 
 /// The request `$request` about one version, with any further fields.
@@ -273,7 +272,7 @@ impl Session<'_> {
 
     async fn list(&self, selection: &Selection) -> Result<()> {
         let all = self.gather(selection.request()).await?;
-        self.console.show(&all, key_tables::keys(&all.keys))?;
+        self.console.show(&all, tables::keys(&all.keys))?;
         report_damaged("keys", &all.damaged_keys)
     }
 
@@ -290,7 +289,7 @@ impl Session<'_> {
         let all = self.gather(request).await?;
         let mut json = json!(key);
         json["versions"] = json!(all.versions);
-        let versions = key_tables::versions(&all.versions);
+        let versions = tables::versions(&all.versions);
         self.console
             .show(&json, format_args!("{}\n{versions}", key.describe()))?;
         report_damaged("versions", &all.damaged_versions)
@@ -303,7 +302,7 @@ impl Session<'_> {
             ..Default::default()
         };
         let all = self.gather(request).await?;
-        self.console.show(&all, key_tables::events(&all.events))
+        self.console.show(&all, tables::events(&all.events))
     }
 
     /// Every page as one reply.

@@ -10,8 +10,8 @@ use futures_util::TryStreamExt;
 use kemd_proto::{Client, v1};
 use serde_json::json;
 
+use super::selection::Selection;
 use crate::console::{Console, printable, to_json};
-use crate::selection::Selection;
 use crate::table::{Table, or_dash, time};
 
 #[derive(Args)]

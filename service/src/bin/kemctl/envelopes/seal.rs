@@ -1,4 +1,4 @@
-//! `kemctl seal` and `open`. Of a sealed file, only the envelope goes to the service.
+//! `kemctl seal`.
 
 use std::io::Write;
 
@@ -13,11 +13,11 @@ use kemd_proto::connection::Connection;
 use kemd_proto::{MAX_BATCH_ITEMS, v1};
 use zeroize::Zeroizing;
 
+use super::input::{Pipe, with_progress};
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{self, Access, Input, Output};
 use crate::public_key::Address;
-use crate::sealed::{Pipe, Sealed, copy, with_progress};
 
 #[derive(Args)]
 pub(crate) struct Seal {
@@ -114,32 +114,6 @@ impl Seal {
     fn name(&self) -> String {
         let name = self.address.name.as_ref();
         name.map(ToString::to_string).unwrap_or_default()
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Open {
-    #[command(flatten)]
-    pipe: Pipe,
-}
-
-impl Open {
-    pub(crate) async fn run(self, connection: &Connection, console: &Console) -> Result<()> {
-        let sealed = Sealed::read(&self.pipe.input, &self.pipe.context)?;
-        let mut output = Output::create(&self.pipe.out, Access::Private)?;
-        let plaintext = connection
-            .client()?
-            .open(&sealed.envelope, &sealed.aad)
-            .await?;
-        let Some(body) = sealed.body else {
-            return output.finish_with(&plaintext);
-        };
-        let body = with_progress(body, &output, console);
-        copy(
-            DataKey::from_plaintext(&plaintext)?.open_body(body),
-            &mut output,
-        )?;
-        output.commit()
     }
 }
 

@@ -10,10 +10,10 @@ use kemd_proto::client::RewrapOptions;
 use kemd_proto::connection::Connection;
 use kemd_proto::{Client, MAX_BATCH_ITEMS, client, v1};
 
+use super::input::{Pipe, Sealed, copy, with_progress};
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{Access, Output};
-use crate::sealed::{Pipe, Sealed, copy, with_progress};
 
 #[derive(Args)]
 pub(crate) struct Rewrap {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::table::{Table, duration, or_dash, time};
 
 /// A reply that can be shown by itself.
-pub(crate) trait Describe: Serialize {
+pub(super) trait Describe: Serialize {
     fn describe(&self) -> Table;
 }
 
@@ -58,7 +58,7 @@ impl Describe for v1::KeyVersion {
     }
 }
 
-pub(crate) fn keys(keys: &[v1::Key]) -> Table {
+pub(super) fn keys(keys: &[v1::Key]) -> Table {
     let mut table = Table::new(&[
         "name",
         "algorithm",
@@ -85,7 +85,7 @@ pub(crate) fn keys(keys: &[v1::Key]) -> Table {
     table
 }
 
-pub(crate) fn versions(versions: &[v1::KeyVersion]) -> Table {
+pub(super) fn versions(versions: &[v1::KeyVersion]) -> Table {
     let mut table = Table::new(&[
         "version",
         "algorithm",
@@ -109,7 +109,7 @@ pub(crate) fn versions(versions: &[v1::KeyVersion]) -> Table {
     table
 }
 
-pub(crate) fn events(events: &[v1::KeyEvent]) -> Table {
+pub(super) fn events(events: &[v1::KeyEvent]) -> Table {
     let mut table = Table::new(&["time", "actor", "action", "version", "detail"]);
     for event in events {
         let version = or_dash((event.version != 0).then_some(event.version));

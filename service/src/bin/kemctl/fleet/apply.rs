@@ -9,11 +9,11 @@ use clap::Args;
 use kemd::offline::DeclaredKey;
 use kemd_proto::{Client, v1};
 
+use super::plan::{Change, Plan, Step, name_of};
+use super::selection::{Selection, is_retired, report_damaged};
 use crate::console::Console;
 use crate::exit::Exit;
 use crate::files::{Access, Output, mistake, read_text};
-use crate::plan::{Change, Plan, Step, name_of};
-use crate::selection::{Selection, is_retired, report_damaged};
 
 #[derive(Args)]
 pub(crate) struct Apply {

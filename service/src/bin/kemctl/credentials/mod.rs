@@ -1,5 +1,7 @@
 //! `kemctl credentials`: the local CA in a server's data directory.
 
+mod secrets;
+
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -8,8 +10,8 @@ use clap::{ArgGroup, Args, Subcommand};
 use kemd::offline::{Installation, LocalCa};
 use serde_json::json;
 
+use self::secrets::Release;
 use crate::console::Console;
-use crate::secrets::Release;
 use crate::table::Table;
 
 #[derive(Subcommand)]

@@ -6,28 +6,28 @@ use anyhow::{Context, Result};
 use kemd_proto::{Client, client, v1};
 use serde_json::json;
 
+use super::selection::normal;
 use crate::console::Console;
-use crate::selection::normal;
 use crate::table::{Table, duration};
 
 #[derive(Default)]
-pub(crate) struct Plan(pub(crate) Vec<Step>);
+pub(super) struct Plan(pub(super) Vec<Step>);
 
-pub(crate) struct Step {
+pub(super) struct Step {
     /// Where it comes from, for messages.
-    pub(crate) origin: String,
-    pub(crate) change: Change,
+    pub(super) origin: String,
+    pub(super) change: Change,
 }
 
 #[derive(Clone)]
-pub(crate) enum Change {
+pub(super) enum Change {
     Create(v1::CreateKeyRequest),
     Rotate(v1::RotateKeyRequest),
     Update(v1::UpdateKeyRequest),
 }
 
 impl Plan {
-    pub(crate) fn show(&self, console: &Console) -> Result<()> {
+    pub(super) fn show(&self, console: &Console) -> Result<()> {
         let (mut table, mut changes) = (Table::new(&["action", "key", "detail"]), Vec::new());
         for (action, name, detail) in self.0.iter().map(|step| step.change.describe()) {
             table.row(&[&action, &name, &detail]);
@@ -42,12 +42,12 @@ impl Plan {
     }
 
     /// Has the service check every step, so that a mistake stops the plan before it starts.
-    pub(crate) async fn rehearse(&self, client: &Client, console: &Console) -> Result<()> {
+    pub(super) async fn rehearse(&self, client: &Client, console: &Console) -> Result<()> {
         let rehearsed = self.send(client, console, true).await;
         rehearsed.context("nothing was changed")
     }
 
-    pub(crate) async fn carry_out(&self, client: &Client, console: &Console) -> Result<()> {
+    pub(super) async fn carry_out(&self, client: &Client, console: &Console) -> Result<()> {
         let done = self.send(client, console, false).await;
         done.context("stopped half way; run the same command again to finish")?;
         console.note(format_args!("changes made: {}", self.0.len()));
@@ -67,7 +67,7 @@ impl Plan {
 impl Change {
     /// What is left of `wanted` once all that `key` has already is taken out. Above all its period,
     /// which would start the rotation clock again.
-    pub(crate) fn update(key: &v1::Key, mut wanted: v1::UpdateKeyRequest) -> Option<Self> {
+    pub(super) fn update(key: &v1::Key, mut wanted: v1::UpdateKeyRequest) -> Option<Self> {
         let is_set = |name: &String| {
             wanted
                 .set_labels
@@ -139,6 +139,6 @@ impl Change {
     }
 }
 
-pub(crate) fn name_of(label: &str) -> &str {
+pub(super) fn name_of(label: &str) -> &str {
     label.split('=').next().unwrap_or_default()
 }

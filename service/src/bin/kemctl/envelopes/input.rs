@@ -14,13 +14,13 @@ use crate::exit::Exit;
 use crate::files::{Input, Output};
 
 #[derive(Args)]
-pub(crate) struct Pipe {
+pub(super) struct Pipe {
     /// What to read
     #[arg(long = "in", short, value_name = "FILE", default_value = "-")]
-    pub(crate) input: PathBuf,
+    pub(super) input: PathBuf,
     /// Where to write. A file is replaced only once all has gone well, so it may be the input
     #[arg(long, short, value_name = "FILE", default_value = "-")]
-    pub(crate) out: PathBuf,
+    pub(super) out: PathBuf,
     /// Text that is not stored, and must be the same to seal, open and rewrap. Not a secret
     #[arg(
         long,
@@ -29,18 +29,18 @@ pub(crate) struct Pipe {
         default_value = "",
         hide_default_value = true
     )]
-    pub(crate) context: String,
+    pub(super) context: String,
 }
 
 /// A sealed file read up to its body, or a bare envelope as raw bytes, hex or base64.
-pub(crate) struct Sealed {
-    pub(crate) envelope: Envelope,
-    pub(crate) aad: Vec<u8>,
-    pub(crate) body: Option<Input>,
+pub(super) struct Sealed {
+    pub(super) envelope: Envelope,
+    pub(super) aad: Vec<u8>,
+    pub(super) body: Option<Input>,
 }
 
 impl Sealed {
-    pub(crate) fn read(path: &Path, context: &str) -> Result<Self> {
+    pub(super) fn read(path: &Path, context: &str) -> Result<Self> {
         let mut input = Input::open(path)?;
         let mut start = Vec::new();
         (&mut input)
@@ -72,7 +72,7 @@ impl Sealed {
     }
 }
 
-pub(crate) fn with_progress(
+pub(super) fn with_progress(
     input: Input,
     output: &Output,
     console: &Console,
@@ -86,7 +86,7 @@ pub(crate) fn with_progress(
     bar.wrap_read(input)
 }
 
-pub(crate) fn copy(input: impl Read, output: &mut Output) -> io::Result<u64> {
+pub(super) fn copy(input: impl Read, output: &mut Output) -> io::Result<u64> {
     io::copy(&mut BufReader::with_capacity(CHUNK_LEN, input), output)
 }
 

@@ -1,18 +1,13 @@
 //! Rotating or updating every key of a selection, so that a repeat acts once on each.
 
-use std::path::PathBuf;
-use std::time::Duration;
-use std::{env, fs, io};
-
-use anyhow::{Context, Result};
-use kemd_formats::Fingerprint;
+use anyhow::Result;
 use kemd_proto::{Client, v1};
 
+use super::journal::Journal;
+use super::plan::{Change, Plan, Step};
+use super::selection::{Selection, is_retired, report_damaged};
 use crate::console::Console;
 use crate::exit::Exit;
-use crate::files::{Access, Output};
-use crate::plan::{Change, Plan, Step};
-use crate::selection::{Selection, is_retired, report_damaged};
 
 pub(crate) struct Bulk<'a> {
     pub(crate) client: &'a Client,
@@ -112,55 +107,3 @@ fn plan(keys: &[v1::Key], change: impl Fn(&v1::Key) -> Option<Change>) -> Plan {
     };
     Plan(keys.iter().filter_map(step).collect())
 }
-
-/// Holds the request id of a run until it is finished.
-struct Journal(PathBuf);
-
-impl Journal {
-    fn of(server: &str, selection: &Selection, wanted: &v1::RotateKeyRequest) -> Result<Self> {
-        let state = env::var_os("XDG_STATE_HOME")
-            .filter(|it| !it.is_empty())
-            .map(PathBuf::from);
-        let state = state.or_else(|| Some(env::home_dir()?.join(".local/state")));
-        let run =
-            Fingerprint::of(format!("{server} {:?} {wanted:?}", selection.request()).as_bytes());
-        Ok(Self(
-            state
-                .context(NO_JOURNAL)?
-                .join(format!("kemctl/rotation-1-{run}")),
-        ))
-    }
-
-    /// After a day it is a new rotation that is meant, and no key may be passed over.
-    fn unfinished(&self) -> Option<String> {
-        let age = fs::metadata(&self.0)
-            .ok()?
-            .modified()
-            .ok()?
-            .elapsed()
-            .unwrap_or_default();
-        fs::read_to_string(&self.0)
-            .ok()
-            .filter(|_| age < Duration::from_hours(24))
-    }
-
-    fn end(&self) -> io::Result<()> {
-        match fs::remove_file(&self.0) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            removed => removed,
-        }
-    }
-
-    fn begin(&self, id: &str) -> Result<()> {
-        let write = || {
-            self.0.parent().map(fs::create_dir_all).transpose()?;
-            Output::create(&self.0, Access::Private)?.finish_with(id.as_bytes())
-        };
-        match self.unfinished() {
-            Some(_) => Ok(()),
-            None => write().context(NO_JOURNAL),
-        }
-    }
-}
-
-const NO_JOURNAL: &str = "there is nowhere to note this run; give --request-id";
