@@ -5,6 +5,8 @@ use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use serde_json::Value;
+
 use super::{UNAVAILABLE, in_force, isolated, recovers};
 use crate::harness::{Kemd, Process, Sample, create, eventually};
 
@@ -36,6 +38,35 @@ async fn kemd_waits_for_it_and_is_unready_while_it_is_away() {
     create(&client, "other", "x-wing").await;
     kemd.ctl("master-key rotate --yes");
     assert!(keys.stop().await.success() && !kemd.path("run/socket").exists());
+}
+
+#[tokio::test]
+async fn a_master_key_rotation_that_is_lost_while_it_is_away_stops_no_change() {
+    let (mut kemd, mut keys) = pair();
+    let other = keys.ctl("master-key generate")["id"].clone();
+    let stored = keys.ctl("master-key generate")["id"].clone();
+    keys.spawn(key_process(&keys));
+    kemd.start();
+    let name_as_active = async |id: &Value| {
+        let id = id.as_str().unwrap();
+        let commit = format!("UPDATE head SET master_key = '{id}', revision = revision + 1");
+        kemd.sql(&commit).await;
+    };
+
+    keys.kill();
+    name_as_active(&other).await;
+    let has_tried = async || (kemd.log()).contains("cannot follow the store's active master key");
+    eventually("kemd tries to follow", has_tried).await;
+    name_as_active(&stored).await;
+
+    keys.spawn(key_process(&keys));
+    eventually("kemd is ready", async || kemd.is_ready()).await;
+    let client = kemd.client().await;
+    eventually("a key can be made", async || {
+        kemd.run("key create k", b"").status.success()
+    })
+    .await;
+    assert_eq!(Sample::of(&client, "k").await.outcome(&client).await, "OK");
 }
 
 #[tokio::test]

@@ -53,13 +53,10 @@ impl MasterKeys {
     /// Takes up the master key that `head` names as active.
     pub(crate) async fn follow(&self, head: &Head) -> Result<()> {
         let id: MasterKeyId = head.master_key.parse()?;
-        let held = self.notary.0.master_keys();
-        if held.active == id {
-            return Ok(());
-        }
-        if !held.ids.contains(&id) {
+        if !self.notary.0.master_keys().ids.contains(&id) {
             self.reload().await?;
         }
+        // Even if it seems active: an activation of another key may have gone unanswered.
         Ok(self
             .notary
             .ask(move |custody| custody.activate(id))
