@@ -2,7 +2,7 @@
 //!
 //! A load runs in a task of its own, which every call that wants it shares, and which finishes even
 //! if they all give up. A refusal is never older than the call that gets it: another replica may
-//! have just created or enabled the version.
+//! have just created or enabled the version, or switched its key on.
 
 mod parts;
 mod shelf;
@@ -73,11 +73,11 @@ impl Cache {
         lookup: Lookup<'_>,
     ) -> Result<Pinned<EncapsulationKey>> {
         self.require_current()?;
-        let version = match version {
-            Some(version) => version,
-            None => Box::pin(self.key(name, 1, lookup)).await?.primary_version,
+        let value = match version {
+            Some(version) => self.half(name, version, Part::Public, lookup).await,
+            None => Box::pin(self.primary(name, lookup)).await,
         };
-        match self.half(name, version, Part::Public, lookup).await? {
+        match value? {
             Value::Public(version) => Pinned::new(version, lookup.account),
             _ => unreachable!("a part has one kind of value"),
         }
@@ -153,6 +153,23 @@ impl Cache {
         Err(error.retry_after(Duration::from_secs(1)))
     }
 
+    /// The public half of the primary version.
+    async fn primary(self: &Arc<Self>, name: &KeyName, lookup: Lookup<'_>) -> Result<Value> {
+        let cached = self.key(name, lookup, |_| true).await?.primary_version;
+        match self.half(name, cached, Part::Public, lookup).await {
+            // It may have been replaced before it was disabled.
+            Err(refusal) if refusal.reason == Reason::VersionNotEnabled => {
+                let since = Instant::now();
+                let key = self.key(name, Lookup { since, ..lookup }, |_| false);
+                match key.await?.primary_version {
+                    current if current == cached => Err(refusal),
+                    current => self.half(name, current, Part::Public, lookup).await,
+                }
+            }
+            found => found,
+        }
+    }
+
     async fn half(
         self: &Arc<Self>,
         name: &KeyName,
@@ -166,7 +183,9 @@ impl Cache {
         }
         // Boxed, so that the futures of calls that hit the cache stay small.
         Box::pin(async {
-            let key = self.key(name, version, lookup).await?;
+            let has_it = |key: &KeyRecord| version <= key.latest_version;
+            let key = self.key(name, lookup, has_it).await?;
+            key.require_version(version)?;
             let is_private = matches!(id.1, Part::Private(_) | Part::Rescue(_));
             let driver = is_private.then(|| self.loader.engine.slowest(key.placement));
             let value = self.fetch(&id, driver, lookup, |_| true).await?;
@@ -175,18 +194,16 @@ impl Cache {
         .await
     }
 
-    /// The record of a key that has `version`.
     async fn key(
         self: &Arc<Self>,
         name: &KeyName,
-        version: u32,
         lookup: Lookup<'_>,
+        is_enough: impl Fn(&KeyRecord) -> bool,
     ) -> Result<Arc<KeyRecord>> {
-        let has_it =
-            |value: &Value| matches!(value, Value::Key(key) if version <= key.latest_version);
+        let is_enough = |value: &Value| matches!(value, Value::Key(key) if is_enough(key));
         let id = (name.clone(), Part::Key);
-        match self.fetch(&id, None, lookup, has_it).await? {
-            Value::Key(key) => key.require_version(version).map(|()| key),
+        match self.fetch(&id, None, lookup, is_enough).await? {
+            Value::Key(key) => Ok(key),
             _ => unreachable!("a part has one kind of value"),
         }
     }
@@ -242,10 +259,11 @@ impl Cache {
         tokio::spawn(async move {
             let _turns = (turn, cache.permits.take(driver).await);
             let read = Instant::now();
+            // A record that would refuse the version is read again.
             let key = cache.shelf.key(&name).filter(|key| match part {
                 Part::Key => false,
                 Part::Public(version) | Part::Private(version) | Part::Rescue(version) => {
-                    version <= key.latest_version
+                    version <= key.latest_version && !key.disabled
                 }
             });
             let value = cache.loader.load(&name, part, key).await;

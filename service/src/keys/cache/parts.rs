@@ -58,7 +58,7 @@ impl Value {
 }
 
 impl Loader {
-    /// `key` is the key's record, if that is at hand and current.
+    /// `key` is the key's record, if that is at hand and allows the part.
     pub(super) async fn load(
         &self,
         name: &KeyName,

@@ -99,6 +99,8 @@ impl Shelf {
             flights.remove(&id);
             match &value {
                 Ok(value) => self.entries.insert(id, (read, value.clone())),
+                // While the store is down, what is shelved is all there is to serve.
+                Err(error) if error.reason.is_retryable() => {}
                 Err(_) => drop(self.entries.remove(&id)),
             }
         }

@@ -6,8 +6,8 @@ use tokio::time::advance;
 
 use super::*;
 use crate::engine::Ticket;
-use crate::keys::Step;
 use crate::keys::testing::{DISABLE, HOUR, Rig};
+use crate::keys::{Source, Step, Update};
 use crate::model::placement::Placement::{Pkcs11, Software};
 
 #[tokio::test(start_paused = true)]
@@ -149,6 +149,77 @@ async fn a_version_in_use_is_charged_to_its_caller() {
     assert_eq!(rig.limits.memory_used(), pinned.half.memory_size() as u64);
     drop(pinned);
     assert_eq!(rig.limits.memory_used(), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_another_replica_has_switched_on_is_not_refused() {
+    let rig = Rig::new().await;
+    let name = rig.create("k", Software).await;
+    let switch = async |disabled| {
+        let update = Update {
+            disabled: Some(disabled),
+            ..Update::default()
+        };
+        let author = rig.author();
+        let updated = rig.keys.lifecycle.update(&name, &update, &author);
+        updated.await.unwrap();
+    };
+    switch(true).await;
+    assert_eq!(private(&rig, &name).await, Err(Reason::KeyDisabled));
+
+    elsewhere(&rig, &name, switch(false)).await;
+    assert_eq!(private(&rig, &name).await, Ok(()));
+    assert_eq!(primary(&rig, &name).await, Ok(1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_primary_that_another_replica_has_replaced_and_disabled_costs_no_refusal() {
+    let rig = Rig::new().await;
+    let name = rig.create("k", Software).await;
+    assert_eq!(private(&rig, &name).await, Ok(()));
+    let replace = async {
+        let (source, author) = (Source::Generate(None), rig.author());
+        let rotated = rig.keys.lifecycle.extend(&name, &source, true, &author);
+        rotated.await.unwrap();
+        rig.take(&name, DISABLE).await;
+    };
+    elsewhere(&rig, &name, replace).await;
+    assert_eq!(primary(&rig, &name).await, Ok(2));
+
+    let retired = rig.create("retired", Software).await;
+    rig.take(&retired, DISABLE).await;
+    assert_eq!(
+        primary(&rig, &retired).await,
+        Err(Reason::VersionNotEnabled)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_miss_while_the_store_is_down_costs_nothing_that_is_cached() {
+    let rig = Rig::new().await;
+    let name = rig.create("k", Software).await;
+    assert_eq!(primary(&rig, &name).await, Ok(1));
+    rig.keys.close().await;
+    advance(Duration::from_millis(1)).await;
+
+    let unknown = rig.keys.cache.private(&name, 2, rig.lookup()).await;
+    let refusal = unknown.err().map(|error| error.reason);
+    assert_eq!(refusal, Some(Reason::StoreUnavailable));
+    assert_eq!(primary(&rig, &name).await, Ok(1));
+}
+
+/// Makes a change as another replica would: until its next poll, this one has the key's old record.
+async fn elsewhere(rig: &Rig, name: &KeyName, change: impl Future) {
+    let (shelf, id) = (&rig.keys.cache.shelf, (name.clone(), Part::Key));
+    let (read, record) = shelf.get(&id).unwrap();
+    change.await;
+    shelf.land(shelf.board(&id).1.unwrap(), read, Ok(record));
+    advance(Duration::from_millis(1)).await;
+}
+
+async fn primary(rig: &Rig, name: &KeyName) -> Result<u32, Reason> {
+    let version = rig.keys.cache.public(name, None, rig.lookup()).await;
+    (version.map(|half| half.record.version)).map_err(|error| error.reason)
 }
 
 async fn private(rig: &Rig, name: &KeyName) -> Result<(), Reason> {
