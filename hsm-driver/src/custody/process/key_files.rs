@@ -3,12 +3,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
     path_beneath_rules,
 };
+use rustix::fs::Mode;
+use rustix::process::geteuid;
 use serde::{Deserialize, Serialize};
 
 use crate::custody::{Config, Protection};
@@ -87,11 +90,12 @@ impl KeyFiles {
             )),
             Err(_) => Ok("the network process cannot read the master key file"),
         };
-        let directory = nearest_existing(recipient.parent().unwrap_or(recipient));
-        let is_writable = File::options().write(true).open(recipient).is_ok()
-            || directory.and_then(tempfile::tempfile_in).is_ok();
+        let is_writable =
+            File::options().write(true).open(recipient).is_ok() || can_redirect(recipient);
         let unwritten = match is_writable {
-            true => Err(format!("the network process can write {recipient:?}")),
+            true => Err(format!(
+                "the network process can write or replace {recipient:?}"
+            )),
             false => Ok("the network process cannot choose who can open backups"),
         };
         [
@@ -115,18 +119,49 @@ impl KeyFiles {
     }
 }
 
+/// Whether this process can make `path` lead to a file of its own, by replacing its last step or any
+/// directory or link on the way.
+fn can_redirect(path: &Path) -> bool {
+    let mut ways = vec![path.to_owned()];
+    for _ in 0..=MAX_LINKS {
+        let Some(way) = ways.pop() else { return false };
+        let steps = way.ancestors().zip(way.ancestors().skip(1));
+        for (step, directory) in steps.filter(|(step, _)| !step.ends_with("..")) {
+            if tempfile::tempfile_in(directory).is_ok() && !is_stuck(step, directory) {
+                return true;
+            }
+            if let (Ok(target), Ok(real)) = (fs::read_link(step), fs::canonicalize(directory)) {
+                ways.push(real.join(target));
+            }
+        }
+    }
+    true
+}
+
+/// Whether the sticky bit keeps this process from replacing `entry`, as it does in `/tmp`.
+fn is_stuck(entry: &Path, directory: &Path) -> bool {
+    let (Ok(entry), Ok(directory)) = (fs::symlink_metadata(entry), fs::metadata(directory)) else {
+        return false;
+    };
+    let may_replace = [0, entry.uid(), directory.uid()].contains(&geteuid().as_raw());
+    Mode::from_raw_mode(directory.mode()).contains(Mode::SVTX) && !may_replace
+}
+
 fn nearest_existing(path: &Path) -> io::Result<PathBuf> {
     let mut existing = path.ancestors().flat_map(fs::canonicalize);
     existing.next().ok_or(ErrorKind::NotFound.into())
 }
 
 const CURE: &str = "give it a directory of its own";
+/// As many as the kernel follows.
+const MAX_LINKS: usize = 40;
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{PermissionsExt, chown, symlink};
     use std::thread;
 
+    use rustix::process::Uid;
     use tempfile::TempDir;
 
     use super::*;
@@ -179,5 +214,51 @@ mod tests {
             fs::read(path("data/policy")).unwrap();
         };
         thread::scope(|scope| scope.spawn(confined).join().unwrap());
+    }
+
+    #[test]
+    #[ignore = "needs root, to act as another user"]
+    fn the_recipient_is_safe_only_if_nothing_on_the_way_to_it_can_be_replaced() {
+        const USER: u32 = 65532;
+        let (root, files) = layout();
+        let path = |name| root.path().join(name);
+        for name in ["data/keys", "sticky/theirs", "sticky/ours/keys"] {
+            fs::create_dir_all(path(name)).unwrap();
+        }
+        for (name, mode) in [("", 0o755), ("keys", 0o755), ("sticky", 0o1777)] {
+            fs::set_permissions(path(name), fs::Permissions::from_mode(mode)).unwrap();
+        }
+        for name in ["data", "sticky/ours"] {
+            chown(path(name), Some(USER), None).unwrap();
+        }
+        fs::set_permissions(path("sticky/ours"), fs::Permissions::from_mode(0o500)).unwrap();
+        symlink("../data/recipient.pem", path("keys/out.pem")).unwrap();
+        symlink("out.pem", path("keys/out-in-two.pem")).unwrap();
+        symlink("../keys", path("data/back")).unwrap();
+        symlink("loop.pem", path("keys/loop.pem")).unwrap();
+
+        let as_user = || {
+            rustix::thread::set_thread_uid(Uid::from_raw(USER)).unwrap();
+            for (name, is_safe) in [
+                ("keys/recipient.pem", true),
+                ("link/recipient.pem", true),
+                ("data/../keys/recipient.pem", true),
+                ("sticky/theirs/recipient.pem", true),
+                ("data/keys/recipient.pem", false),
+                ("data/back/recipient.pem", false),
+                ("keys/out.pem", false),
+                ("keys/out-in-two.pem", false),
+                ("keys/loop.pem", false),
+                ("sticky/recipient.pem", false),
+                ("sticky/ours/keys/recipient.pem", false),
+            ] {
+                let files = KeyFiles {
+                    backup_recipient: path(name),
+                    ..files.clone()
+                };
+                assert_eq!(in_force(&files)[1], is_safe, "{name}");
+            }
+        };
+        thread::scope(|scope| scope.spawn(as_user).join().unwrap());
     }
 }
