@@ -121,8 +121,12 @@ impl RemoteCustody {
     ) -> Vec<Result<SharedSecret, Error>> {
         let secrets = one_each(len, reply, |secret| secret.0.clone());
         let count = secrets.iter().flatten().count() as u64;
-        self.received[driver.device_owner() as usize].fetch_add(count, Ordering::Relaxed);
+        self.received(driver).fetch_add(count, Ordering::Relaxed);
         secrets
+    }
+
+    fn received(&self, driver: DriverKind) -> &AtomicU64 {
+        &self.received[driver.device_owner() as usize]
     }
 }
 
@@ -139,7 +143,7 @@ impl Custody for RemoteCustody {
         let mut devices = self.devices.lock().of(driver);
         // The server's own count is a poll old, and loses what it did just before it died.
         if let [only] = &mut devices[..] {
-            only.decapsulations = self.received[driver as usize].load(Ordering::Relaxed);
+            only.decapsulations = self.received(driver).load(Ordering::Relaxed);
         }
         devices
     }
@@ -362,3 +366,29 @@ fn misfit() -> Error {
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// What a hung key process can cost an async thread, once.
 const QUICK: Duration = Duration::from_millis(20);
+
+#[cfg(test)]
+mod tests {
+    use super::super::server::Server;
+    use super::*;
+    use crate::custody::LocalCustody;
+
+    struct Shut;
+
+    impl Door for Shut {
+        fn open(&self) -> io::Result<UnixStream> {
+            Err(io::ErrorKind::BrokenPipe.into())
+        }
+
+        fn close(&self) {}
+    }
+
+    #[test]
+    fn a_process_may_list_a_device_under_any_driver() {
+        let custody = LocalCustody::ephemeral(Backend::PORTABLE).unwrap();
+        let mut description = Server::new(custody, Vec::new(), None).describe();
+        description.drivers.0[0].kind = DriverKind::Sealed;
+        let remote = RemoteCustody::new("process", Arc::new(Shut), Some(description), None);
+        assert_eq!(remote.unwrap().health(DriverKind::Sealed).len(), 1);
+    }
+}
