@@ -178,3 +178,29 @@ fn a_change_to_any_bit_of_a_ciphertext_is_rejected() {
         }
     }
 }
+
+/// No check of FIPS 203 looks at ŝ, and ByteDecode₁₂ takes its values modulo q.
+#[test]
+fn an_expanded_key_whose_secret_is_not_reduced_is_the_same_key() {
+    for oracle in &ORACLES {
+        let (mut random, mut coins) = (Seeded(2), NistRandom::new(&[2; 48]));
+        let key = Key::new(oracle, &[Backend::detect()], &mut random);
+        let mut unreduced = key.expanded.clone();
+        let secret_len = (unreduced.len() - 96) / 2;
+        for bytes in unreduced[..secret_len].as_chunks_mut::<3>().0 {
+            let pair = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]);
+            let [low, high] = [pair & 0xfff, pair >> 12].map(|x| x + 3329 * u32::from(x < 767));
+            bytes.copy_from_slice(&(low | high << 12).to_le_bytes()[..3]);
+        }
+        assert!(unreduced != key.expanded);
+        for backend in backends() {
+            let loaded =
+                DecapsulationKey::from_bytes(oracle.algorithm, backend, &unreduced).unwrap();
+            for _ in 0..16 {
+                let (ciphertext, expected) = key.case(oracle, &mut random, &mut coins);
+                let secret = loaded.decapsulate(&ciphertext).unwrap();
+                assert_eq!(secret.as_bytes(), expected, "{backend}");
+            }
+        }
+    }
+}
