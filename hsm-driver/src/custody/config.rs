@@ -37,7 +37,7 @@ pub struct Config {
 
 impl Config {
     /// The cards. This touches no device.
-    pub fn card_devices(&self) -> Result<Vec<CardDevice>, Error> {
+    pub(super) fn card_devices(&self) -> Result<Vec<CardDevice>, Error> {
         let devices = self.cards.iter().map(|device| device.parse());
         devices
             .collect::<Result<_, _>>()

@@ -194,7 +194,7 @@ pub struct Protection {
 
 impl Protection {
     /// A protection that holds, and does what `Ok` says, or does not, for the reason in `Err`.
-    pub fn new(name: &str, outcome: Result<&str, String>) -> Self {
+    pub(super) fn new(name: &str, outcome: Result<&str, String>) -> Self {
         Self {
             name: name.into(),
             in_force: outcome.is_ok(),

@@ -28,13 +28,15 @@ mod relay;
 mod remote;
 mod sandbox;
 mod server;
+mod standalone;
 mod supervisor;
 mod wire;
 
 pub use child::child_main;
 pub use fuzzing::fuzz_frame;
 pub use heap::return_large_blocks;
-pub use launch::{KeyProcess, Standalone, connect};
+pub use launch::KeyProcess;
 pub use life::Launcher;
 pub use remote::RemoteCustody;
 pub use sandbox::protect_memory;
+pub use standalone::{Standalone, connect};
