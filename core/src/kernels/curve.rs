@@ -6,7 +6,7 @@
 use kemd_avx2::Simd;
 use zeroize::Zeroizing;
 
-use super::hash::{batch, join, runs};
+use super::lanes::{batch, join, runs};
 use crate::Backend;
 use crate::buffer::Rows;
 

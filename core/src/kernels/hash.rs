@@ -2,11 +2,11 @@
 //!
 //! A message is given as the parts to be joined, so that callers need not copy them together.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use kemd_avx2::{Batch, Simd};
 
+use super::lanes::{batch, join, joined_len, runs};
 use crate::Backend;
 use crate::buffer::{Rows, wipe};
 
@@ -268,37 +268,6 @@ fn write_words(out: &mut [u8], word: impl Fn(usize) -> [u8; 8]) {
     if !rest.is_empty() {
         rest.copy_from_slice(&word(whole.len())[..rest.len()]);
     }
-}
-
-/// Cuts `0..count` into runs of `longest`, and what is left.
-pub(super) fn runs(count: usize, longest: usize) -> impl Iterator<Item = Range<usize>> {
-    let starts = std::iter::successors(Some(0), move |start| Some(start + longest));
-    (starts.take_while(move |&start| start < count))
-        .map(move |start| start..count.min(start + longest))
-}
-
-/// Some rows of input and the same rows of output, for a kernel to put in its lanes.
-pub(super) fn batch<'a>(input: &'a Rows, output: &'a mut Rows, rows: Range<usize>) -> Batch<'a> {
-    Batch {
-        count: rows.len(),
-        input: input.span(rows.clone()),
-        input_len: input.stride(),
-        output_len: output.stride(),
-        output: output.span_mut(rows),
-    }
-}
-
-#[inline(always)]
-pub(super) fn join<const P: usize>(parts: [&[u8]; P], out: &mut [u8]) {
-    let mut at = 0;
-    for part in parts {
-        out[at..][..part.len()].copy_from_slice(part);
-        at += part.len();
-    }
-}
-
-pub(super) fn joined_len(parts: &[&[u8]]) -> usize {
-    parts.iter().map(|part| part.len()).sum()
 }
 
 /// The kernels squeeze 16 bytes at a time.

@@ -5,6 +5,7 @@ pub(crate) mod aes;
 pub(crate) mod bits;
 pub(crate) mod curve;
 pub(crate) mod hash;
+mod lanes;
 pub(crate) mod matrix;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod ntt_tests;

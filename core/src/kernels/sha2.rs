@@ -3,7 +3,7 @@
 
 use sha2::{Digest, Sha256, Sha512};
 
-use super::hash::{batch, join, joined_len, runs};
+use super::lanes::{batch, join, joined_len, runs};
 use crate::Backend;
 use crate::buffer::{Rows, wipe};
 

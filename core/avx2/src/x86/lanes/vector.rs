@@ -5,9 +5,8 @@ use super::super::vector::Integer;
 /// Hands a macro the operations that treat each 128-bit part alike, with their AVX2 and AVX-512
 /// forms. A name ends with the size of its lanes.
 macro_rules! partwise_operations {
-    ($receiver:ident $(, $argument:tt)*) => {
+    ($receiver:ident) => {
         $receiver! {
-            $($argument,)*
             binary {
                 and = _mm256_and_si256, _mm512_and_si512;
                 or = _mm256_or_si256, _mm512_or_si512;
