@@ -1,4 +1,4 @@
-//! Following the store, and clearing its log of erased keys.
+//! Following the store and its backups, and clearing its log of erased keys.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,6 +35,21 @@ pub(super) async fn follow(worker: Arc<Worker>, interval: Duration) {
         }
     };
     tokio::join!(repository.listen(&changed), poll, activate);
+}
+
+/// Any replica may have made the last backup.
+pub(super) async fn follow_backups(worker: Arc<Worker>) {
+    loop {
+        if let Ok(time) = worker.keys.repository.last_backup().await {
+            let seconds = time.map_or(0, Time::seconds);
+            worker
+                .telemetry
+                .metrics
+                .last_backup_timestamp_seconds
+                .set(seconds);
+        }
+        sleep(Duration::from_secs(30)).await;
+    }
 }
 
 pub(super) async fn scrub(keys: Arc<Keys>) {
@@ -82,21 +97,6 @@ impl Trouble {
             _ => {}
         }
         self.is_failing = outcome.is_err();
-    }
-}
-
-/// Any replica may have made the last backup.
-pub(super) async fn follow_backups(worker: Arc<Worker>) {
-    loop {
-        if let Ok(time) = worker.keys.repository.last_backup().await {
-            let seconds = time.map_or(0, Time::seconds);
-            worker
-                .telemetry
-                .metrics
-                .last_backup_timestamp_seconds
-                .set(seconds);
-        }
-        tokio::time::sleep(Duration::from_secs(30)).await;
     }
 }
 
