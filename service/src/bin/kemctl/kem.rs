@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use base64::prelude::*;
+use base64ct::{Base64, Encoding};
 use clap::Args;
 use kemd_core::{Algorithm, SystemRandom};
 use kemd_formats::{Fingerprint, KeyName, text};
@@ -211,7 +211,7 @@ fn deliver(bytes: &[u8], path: Option<&Path>, access: Access) -> Result<Option<S
         Some(path) => Output::create_binary(path, access)?
             .finish_with(bytes)
             .map(|()| None),
-        None => Ok(Some(BASE64_STANDARD.encode(bytes))),
+        None => Ok(Some(Base64::encode_string(bytes))),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use base64::prelude::*;
+use base64ct::{Base64, Encoding};
 use clap::{Args, Subcommand};
 use kemd_formats::session::{Offer, SessionKeys};
 use kemd_formats::{KeyName, text};
@@ -84,7 +84,7 @@ impl Command {
 
 fn show(keys: &SessionKeys, console: &Console) -> Result<()> {
     let [to_server, to_client] =
-        [keys.to_server(), keys.to_client()].map(|key| BASE64_STANDARD.encode(key));
+        [keys.to_server(), keys.to_client()].map(|key| Base64::encode_string(key));
     let table = Table::fields(&[("To server", &to_server), ("To client", &to_client)]);
     console.show(
         &json!({"toServer": to_server, "toClient": to_client}),

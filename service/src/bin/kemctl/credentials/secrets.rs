@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64ct::{Base64, Encoding};
 use clap::Args;
 use kemd::offline::Installation;
 use kemd_formats::text;
@@ -72,7 +72,7 @@ impl Release {
         let entry = |(entry, path): &(&str, PathBuf)| {
             let contents = part_for(entry, files::read(path)?)
                 .with_context(|| format!("in {}", path.display()))?;
-            Ok(((*entry).to_owned(), BASE64_STANDARD.encode(contents).into()))
+            Ok(((*entry).to_owned(), Base64::encode_string(&contents).into()))
         };
         Ok(json!({
             "apiVersion": "v1",

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use base64::prelude::*;
+use base64ct::{Base64, Encoding};
 use clap::Args;
 use kemd_formats::KeyName;
 use kemd_proto::{Client, v1};
@@ -59,7 +59,7 @@ impl DataKey {
             match path {
                 Some(path) => Output::create(path, access)?.finish_with(&std::mem::take(bytes))?,
                 None if bytes.is_empty() => {}
-                None => table.field(title, BASE64_STANDARD.encode(bytes)),
+                None => table.field(title, Base64::encode_string(bytes)),
             }
         }
         console.show(&key, table)
