@@ -129,4 +129,4 @@ fn or_dash(value: Option<impl ToString>) -> String {
 /// Rates are published in whole bits.
 const ROUNDING: f64 = 0.5;
 /// About three standard deviations of splitting at an effort of 1, in bits.
-const SAMPLING: f64 = 4.0;
+const SAMPLING: f64 = 3.5;

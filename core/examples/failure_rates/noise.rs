@@ -26,7 +26,13 @@ pub(crate) struct Scheme {
     pub(crate) easy_limit: i16,
 }
 
-/// That at least `bits` bits have noise beyond `limit`.
+impl Scheme {
+    pub(crate) fn words(&self) -> usize {
+        self.n / self.copies / self.code.word_bits()
+    }
+}
+
+/// That at least `bits` bits of the first code word have noise beyond `limit`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Event {
     pub(crate) bits: usize,
@@ -63,7 +69,9 @@ impl<'a> Sample<'a> {
             factors: std::array::from_fn(|_| vec![0; 2 * n]),
             noise: c2_rounding.clone(),
             c2_rounding,
-            ties: (0..n / scheme.copies).map(|_| random.i16(0..2)).collect(),
+            ties: (0..scheme.code.word_bits())
+                .map(|_| random.i16(0..2))
+                .collect(),
         };
         for (factor, weight, size) in [
             (Factor::R, scheme.weight, 1),
@@ -81,7 +89,7 @@ impl<'a> Sample<'a> {
         sample
     }
 
-    pub(crate) fn bits(&self) -> usize {
+    fn bits(&self) -> usize {
         self.ties.len()
     }
 
@@ -142,7 +150,7 @@ impl<'a> Sample<'a> {
     /// Each of these changes touches one bit, so a running count will do.
     fn redraw_c2(&mut self, event: Event, random: &mut Rng) {
         let mut wrong = self.count_wrong(event.limit);
-        for at in 0..self.scheme.n {
+        for at in 0..self.scheme.copies * self.bits() {
             let bit = at & (self.bits() - 1);
             let others = wrong - usize::from(self.is_wrong(bit, event.limit));
             let old = (self.c2_rounding[at], self.ties[bit], self.noise[at]);
@@ -203,8 +211,8 @@ impl<'a> Sample<'a> {
 
     /// The noise on each bit's first and last coefficient, which may be the same one.
     fn copies(&self) -> (&[i16], &[i16]) {
-        let (n, bits) = (self.scheme.n, self.bits());
-        (&self.noise[..bits], &self.noise[n - bits..])
+        let (bits, last) = (self.bits(), self.scheme.copies - 1);
+        (&self.noise[..bits], &self.noise[last * bits..][..bits])
     }
 
     #[inline(always)]

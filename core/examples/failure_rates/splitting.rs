@@ -29,16 +29,18 @@ pub(crate) fn failure(scheme: &Scheme, effort: usize, seed: u64) -> f64 {
         total += chance * share;
         bits += 1;
     }
-    total + level.chance
+    (total + level.chance) * scheme.words() as f64
 }
 
 /// Multiplying s and r by Xⁱ rotates the errors, so each rotation is as likely as the sample.
+/// With two words that is only nearly so, but there the errors are nearly independent.
 fn failing_share(scheme: &Scheme, sample: &Sample, random: &mut Rng) -> f64 {
+    let bits = scheme.code.word_bits();
     let errors: Vec<_> = sample.wrong_bits(scheme.limit).collect();
     let failures = (0..ROTATIONS).filter(|_| {
-        let by = random.usize(..sample.bits());
-        let rotated: Vec<_> = errors.iter().map(|at| (at + by) % sample.bits()).collect();
-        scheme.code.fails(&rotated, sample.bits())
+        let by = random.usize(..bits);
+        let rotated: Vec<_> = errors.iter().map(|at| (at + by) % bits).collect();
+        scheme.code.fails(&rotated)
     });
     failures.count() as f64 / ROTATIONS as f64
 }
@@ -117,7 +119,7 @@ mod tests {
     fn assert_agrees(scheme: &Scheme, event: Event, hits: usize, trials: usize) {
         let counted = (hits as f64 / trials as f64).log2();
         let estimated = Level::reach(scheme, event, 2, 0).chance.log2();
-        assert!((counted - estimated).abs() < 0.75, "{counted}, {estimated}");
+        assert!((counted - estimated).abs() < 0.5, "{counted}, {estimated}");
     }
 
     #[test]
@@ -136,9 +138,9 @@ mod tests {
 
     #[test]
     fn the_model_agrees_with_real_ciphertexts() {
-        let parameters = danger_cpa::parameters(Algorithm::LizarMongStrong).unwrap();
+        let parameters = danger_cpa::parameters(Algorithm::LizarMongComfort).unwrap();
         let (backend, mut random) = (Backend::detect(), NistRandom::new(&[0; 48]));
-        let (keys, per_key, mut hits, mut message) = (500, 100, 0, [0; 64]);
+        let (keys, per_key, mut hits, mut message) = (500, 20, 0, [0; 32]);
         for _ in 0..keys {
             let private = DecryptionKey::generate(parameters, backend, &mut random).unwrap();
             let public = EncryptionKey::from_bytes(parameters, backend, &private.public_key());
@@ -147,12 +149,12 @@ mod tests {
                 random.fill(&mut message).unwrap();
                 let ciphertext = public.encrypt(&message, &mut random).unwrap();
                 let errors = private.raw_bit_errors(&message, &ciphertext).unwrap();
-                hits += usize::from(errors.wrong >= 2);
+                hits += usize::from(errors.wrong > 0);
             }
         }
-        let scheme = scheme("lizarmong-strong");
+        let scheme = scheme("lizarmong-comfort");
         let event = Event {
-            bits: 2,
+            bits: 1,
             limit: scheme.limit,
         };
         assert_agrees(scheme, event, hits, keys * per_key);

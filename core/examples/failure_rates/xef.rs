@@ -13,19 +13,14 @@ impl Xef {
         self.registers.len() / 2
     }
 
-    /// Whether errors at these places, in words sent one after another, leave a message wrong.
-    pub(crate) fn fails(&self, errors: &[usize], bits: usize) -> bool {
-        let word_bits = 2 * self.message_bits;
-        (0..bits / word_bits).any(|word| {
-            let within = errors.iter().filter(|&at| at / word_bits == word);
-            let within: Vec<_> = within.map(|at| at % word_bits).collect();
-            within.len() > self.corrects() && self.word_fails(&within)
-        })
+    pub(crate) fn word_bits(&self) -> usize {
+        2 * self.message_bits
     }
 
-    fn word_fails(&self, errors: &[usize]) -> bool {
+    /// Whether errors at these places of a word leave its message wrong.
+    pub(crate) fn fails(&self, errors: &[usize]) -> bool {
         // The syndrome, laid out like the word.
-        let mut odd = vec![false; 2 * self.message_bits];
+        let mut odd = vec![false; self.word_bits()];
         for &at in errors {
             if at < self.message_bits {
                 self.cells(at).for_each(|cell| odd[cell] ^= true);
@@ -76,11 +71,11 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for code in [XE3, XE5] {
             for _ in 0..200 {
-                let errors = random.choose_multiple(0..2 * code.message_bits, code.corrects());
-                assert!(!code.word_fails(&errors), "{errors:?}");
+                let errors = random.choose_multiple(0..code.word_bits(), code.corrects());
+                assert!(!code.fails(&errors), "{errors:?}");
             }
             let votes: Vec<_> = code.cells(40).take(code.corrects() + 1).collect();
-            assert!(code.word_fails(&votes));
+            assert!(code.fails(&votes));
         }
     }
 }
