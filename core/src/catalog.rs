@@ -126,7 +126,7 @@ catalog! {
         failure -136.86 recomputed Some(-100.0), TIGER_ATTACKS, TIGER_BYTES;
     Tiger192 = "tiger-192" [] by tiger::TIGER_192, Research, category 3,
         public 928, private 1106, ciphertext 1280, secret 32, cost 9,
-        failure -187.1 recomputed Some(-105.0), TIGER_ATTACKS, TIGER_BYTES;
+        failure -187.1 recomputed Some(-106.0), TIGER_ATTACKS, TIGER_BYTES;
     Tiger256 = "tiger-256" [] by tiger::TIGER_256, Weak, category 5,
         public 928, private 1191, ciphertext 1408, secret 32, cost 12,
         failure -163.21 recomputed Some(-66.0), TIGER_256_ATTACKS, TIGER_BYTES;
