@@ -34,15 +34,22 @@ fn a_master_key_file_opens_only_with_its_token_key() {
 }
 
 #[test]
-#[ignore = "needs SoftHSM2"]
+#[ignore = "needs SoftHSM2 and NSS"]
 fn a_stored_master_key_opens_in_each_mode() {
-    let fixture = Fixture::softhsm("stored");
+    opens_stored(&Fixture::nss(), "master-by-key-wrap.key", 1);
+    // With a nonce of each length.
+    opens_stored(&Fixture::softhsm("stored"), "master-by-gcm.key", 2);
+}
+
+fn opens_stored(fixture: &Fixture, file: &str, lines: usize) {
     let token = fixture.open().unwrap();
     let key = [
         Attribute::Class(ObjectClass::SECRET_KEY),
         Attribute::KeyType(KeyType::AES),
         Attribute::Token(true),
         Attribute::Label("kek".into()),
+        Attribute::Encrypt(true),
+        Attribute::Decrypt(true),
         Attribute::Value(vec![7; 32]),
     ];
     fixture.session().create_object(&key).unwrap();
@@ -52,7 +59,7 @@ fn a_stored_master_key_opens_in_each_mode() {
         let file = MasterKeyFile::new(stored.join(name), Some(protector.clone()));
         Vec::from_iter(file.read().unwrap().iter().map(|key| key.id()))
     };
-    assert_eq!(ids("protected-master.key"), ids("master.key").repeat(3));
+    assert_eq!(ids(file), ids("master.key").repeat(lines));
 }
 
 #[test]
