@@ -2,6 +2,7 @@
 
 mod board;
 mod exposure;
+mod lizard;
 mod sealed;
 
 use std::cell::Cell;

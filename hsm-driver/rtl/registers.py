@@ -57,7 +57,7 @@ def systemverilog(spec: Table) -> Iterator[str]:
     yield from enum("opcode", codes(spec["opcodes"]))
     for name, opcode in spec["opcodes"].items():
         if "words" in opcode:
-            yield f"  localparam logic [10:0] {camel(name)}Words = {opcode['words']};"
+            yield f"  localparam logic [11:0] {camel(name)}Words = {opcode['words']};"
     for name, register in spec["registers"].items():
         yield f"  localparam logic [11:0] Reg{camel(name)} = 12'h{register['offset']:03x};"
         if "fields" in register:

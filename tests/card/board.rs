@@ -14,9 +14,17 @@ pub struct Board {
 
 impl Board {
     pub fn new(office: &Kemd, name: &str) -> Self {
+        Self::of("KEM_CARD_SIMULATOR", office, name)
+    }
+
+    pub fn with_matrix(office: &Kemd, name: &str) -> Self {
+        Self::of("KEM_CARD_MATRIX", office, name)
+    }
+
+    fn of(variable: &str, office: &Kemd, name: &str) -> Self {
         let directory = office.path(name);
         let program = directory.join("kemd-card-sim");
-        let simulator = env::var("KEM_CARD_SIMULATOR").expect("set by hsm-driver/rtl/check");
+        let simulator = env::var(variable).expect("set by hsm-driver/rtl/check");
         fs::create_dir(&directory).unwrap();
         os::unix::fs::symlink(simulator, &program).unwrap();
         fs::write(program.with_extension("secret"), format!("{name:32}")).unwrap();

@@ -1,6 +1,10 @@
 // The card as it is placed and routed. No package has pins for the device secret, so it is shifted
 // in, as from a secure element; a constant would let synthesis remove logic.
-module kemd_card_pins (
+module kemd_card_pins #(
+  parameter int Slots = 8,
+  parameter int Hiding = card_pkg::Shuffle,
+  parameter bit Matrix = 0
+) (
   input  logic        clk_i, rst_ni,
   input  logic        has_device_secret_i, secret_shift_i, secret_bit_i, entropy_i,
   input  logic        awvalid_i, wvalid_i, bready_i, arvalid_i, rready_i,
@@ -15,5 +19,7 @@ module kemd_card_pins (
 
   always_ff @(posedge clk_i) if (secret_shift_i) secret_q <= {secret_q[254:0], secret_bit_i};
 
-  kemd_card u_card (.device_secret_i(secret_q), .*);
+  kemd_card #(.Slots(Slots), .Hiding(card_pkg::hiding_e'(Hiding)), .Matrix(Matrix)) u_card (
+    .device_secret_i(secret_q), .*
+  );
 endmodule

@@ -44,7 +44,7 @@ class Instruction:
         return bool(earlier.writes & (self.reads | self.writes) or earlier.reads & self.writes)
 
 
-SPONGE = Words("Sponge", 0, 512)
+SPONGE = Words("Sponge", 0, 4096)
 NOTHING = Words("Nothing", 0, 512)
 ACCUMULATOR = 4
 

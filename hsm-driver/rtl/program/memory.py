@@ -36,13 +36,13 @@ TRANSIENT = Words("Scratch", _kept, _used - _kept)
 JOB = Words("Job", 0, 204, public=True)
 ENCODED = Words("Encoded", 0, 240)
 RESULT = Words("Result", 0, 8)
-REPLY = Words("Reply", 0, 256)
+REPLY = Words("Reply", 0, 8192)
 
 DEVICE_SECRET = Words("Board", 0, 4)
 SAMPLES = Words("Board", 4, 1)
 GATHERS = Words("Board", 5, 1)
 
-SLOT_KEY_HASH = Words("Slot", 0, 4, public=True)
+SLOT_KEY_HASH = Words("Slot", 0, 4)
 SLOT_Z = Words("Slot", 4, 4)
 
 # A slot's polynomials are a matrix four wide: the rows of A, then t, then s.

@@ -1,7 +1,8 @@
 // Holds each job from its first word until its result is dropped, so that the host can send one
 // ciphertext and collect another's secret while the engine works on a third.
 //
-// A command, which is any job but a decapsulation, changes a slot. So it has the queue to itself.
+// A command, which is any job but a decapsulation, changes a slot or fills the reply. So it has the
+// queue to itself.
 //
 // SEC_CM: APPEND_ONLY. The host cannot address the ciphertext memory. If it could change a
 // ciphertext between decryption and comparison, it would learn whether two decrypt alike.
@@ -9,7 +10,8 @@ module card_job_queue
   import card_pkg::*;
   import card_regs_pkg::*;
 #(
-  parameter int Slots = 8
+  parameter int Slots = 8,
+  parameter bit Matrix = 0
 ) (
   input  logic             clk_i,
   input  logic             rst_ni,
@@ -33,7 +35,7 @@ module card_job_queue
   output logic [15:0]      tag_o,
   output logic [19:0]      cycles_o,
   output outcome_e         outcome_o,
-  input  logic [7:0]       read_addr_i,
+  input  reply_addr_t      read_addr_i,
   output word_t            secret_o,
   output word_t            reply_o,
 
@@ -44,19 +46,22 @@ module card_job_queue
   output opcode_e          engine_opcode_o,
   input  logic             engine_done_i,
   input  outcome_e         engine_outcome_i,
-  // Read data follows its address by ReadCycles.
-  input  logic [10:0]      ciphertext_addr_i,
+  // A word of the job's input, and of its reply so far. Each follows the address by ReadCycles.
+  input  job_addr_t        ciphertext_addr_i,
   output word_t            ciphertext_o,
+  output word_t            engine_reply_o,
   input  logic             result_write_i,
   input  logic             reply_write_i,
-  input  logic [7:0]       result_addr_i,
+  input  reply_addr_t      result_addr_i,
   input  word_t            result_i
 );
+  localparam int RingBits = Matrix ? 13 : 12, ReplyBits = Matrix ? 13 : 11;
+
   typedef struct packed {
-    slot_t       slot;
-    set_e        set;
-    opcode_e     opcode;
-    logic [11:0] first_word;
+    slot_t               slot;
+    set_e                set;
+    opcode_e             opcode;
+    logic [RingBits-1:0] first_word;
   } job_t;
 
   // A ring of four entries, one always spare. QueueDepth of the longest ciphertexts fit in the
@@ -68,8 +73,9 @@ module card_job_queue
 
   job_open_t job;
   logic [$clog2(Slots)-1:0] slot;
-  logic [11:0] write_addr_q, halves_left_q;
-  logic [10:0] words_q;
+  logic [RingBits-1:0] write_addr_q;
+  logic [12:0] halves_left_q;
+  job_addr_t words_q;
   logic open_q, opening_q, write_q, command_q, sweeping_q;
   word_t word_q;
 
@@ -78,10 +84,11 @@ module card_job_queue
   assign done_o = oldest_q != running_q;
 
   // The data comes a cycle before its write, which is time to look it over.
-  logic is_command_q, bad_slot_q, has_key_q, supported_q;
+  logic is_command_q, claims_q, bad_slot_q, has_key_q, supported_q;
 
   always_ff @(posedge clk_i) begin
     is_command_q <= job.opcode != 4'(OpcodeDecapsulate);
+    claims_q <= claims_slot(opcode_e'(job.opcode));
     bad_slot_q <= job.slot >> $bits(slot) != 0;
     has_key_q <= loaded_i[slot] && sets_i[slot] == set_e'(job.set);
     supported_q <= capabilities_i.sets[job.set] && capabilities_i.opcodes[job.opcode]
@@ -91,9 +98,9 @@ module card_job_queue
 
   function automatic logic takes(opcode_e opcode, set_e set);
     case (opcode)
-      OpcodeDecapsulate:           return 1'b1;
+      OpcodeEncapsulate:           return !is_ml_kem(set);
       OpcodeIdentity, OpcodeEnrol: return set == SetMlKem1024;
-      default:                     return is_ml_kem(set);
+      default:                     return 1'b1;
     endcase
   endfunction
 
@@ -107,7 +114,7 @@ module card_job_queue
       if (bad_slot_q) error_o <= ErrorBadSlot;
       else if (!supported_q) error_o <= ErrorUnsupported;
       else if (command_q || is_command_q && (!empty || wiping_i)) error_o <= ErrorBusy;
-      else if (!is_command_q && !has_key_q) error_o <= ErrorNoKey;
+      else if (!claims_q && !has_key_q) error_o <= ErrorNoKey;
       else if (open_q || filling_q - oldest_q == 2'(QueueDepth)) error_o <= ErrorQueueFull;
       else opening_q <= 1'b1;
     end
@@ -135,7 +142,7 @@ module card_job_queue
       halves_left_q <= {words_q, 1'b0};
       jobs_q[filling_q].first_word <= write_addr_q;
     end
-    claim_o <= opening_q && is_command_q && rst_ni;
+    claim_o <= opening_q && claims_q && rst_ni;
     claim_all_o <= opening_q && job.opcode == 4'(OpcodeEnrol);
 
     if (append_i && open_q) begin
@@ -155,7 +162,8 @@ module card_job_queue
 
   // The engine's side.
   job_t current_q;
-  logic [11:0] read_addr_q;
+  logic [RingBits-1:0] read_addr_q;
+  logic [ReplyBits-1:0] reply_addr_q;
   logic [19:0] elapsed_q;
   logic ready;
   outcome_e outcome_q;
@@ -167,7 +175,8 @@ module card_job_queue
 
   always_ff @(posedge clk_i) begin
     current_q <= jobs_q[running_q];
-    read_addr_q <= current_q.first_word + 12'(ciphertext_addr_i);
+    read_addr_q <= current_q.first_word + RingBits'(ciphertext_addr_i);
+    reply_addr_q <= ReplyBits'(ciphertext_addr_i);
     elapsed_q <= engine_busy_o ? elapsed_q + 1 : 1;
     engine_start_o <= !engine_busy_o && ready;
     if (ready) engine_busy_o <= 1'b1;
@@ -180,14 +189,14 @@ module card_job_queue
     if (!rst_ni) {engine_start_o, engine_busy_o, running_q} <= '0;
   end
 
-  card_ram #(.AddrBits(12)) u_ciphertexts (
+  card_ram #(.AddrBits(RingBits)) u_ciphertexts (
     .clk_i,
     .write_i(write_q), .write_addr_i(write_addr_q), .write_data_i(word_q),
     .read_addr_i(read_addr_q), .read_data_o(ciphertext_o)
   );
 
   // SEC_CM: RESULT_GATE. A word shows only if its job was already done when it was read.
-  word_t secret, reply;
+  word_t secret;
   logic was_done, had_reply;
 
   card_ram #(.AddrBits(5)) u_results (
@@ -196,10 +205,12 @@ module card_job_queue
     .write_data_i(result_i),
     .read_addr_i({oldest_q, read_addr_i[2:0]}), .read_data_o(secret)
   );
-  card_ram #(.AddrBits(8)) u_reply (
-    .clk_i,
-    .write_i(reply_write_i), .write_addr_i(result_addr_i), .write_data_i(result_i),
-    .read_addr_i, .read_data_o(reply)
+  // SEC_CM: NO_READBACK. Whatever a fault does to the engine, a decapsulation writes no reply.
+  card_ram #(.AddrBits(ReplyBits)) u_reply (
+    .clk_i, .write_i(reply_write_i && (command_q || !engine_busy_o)),
+    .write_addr_i(ReplyBits'(result_addr_i)), .write_data_i(result_i),
+    .read_addr_i(engine_busy_o ? reply_addr_q : ReplyBits'(read_addr_i)),
+    .read_data_o(engine_reply_o)
   );
   card_delay #(.Width(2)) u_was_done (
     .clk_i, .data_i({2{done_o && outcome_o == OutcomeDone}} & {1'b1, command_q}),
@@ -207,7 +218,7 @@ module card_job_queue
   );
 
   assign outcome_o = done_o && command_q ? outcome_q : OutcomeDone;
-  assign reply_o = had_reply ? reply : '0;
+  assign reply_o = had_reply ? engine_reply_o : '0;
   assign secret_o = was_done ? secret : '0;
   assign tag_o = done_o ? tags_q[oldest_q] : '0;
   assign cycles_o = done_o ? cycles_q[oldest_q] : '0;

@@ -1,8 +1,9 @@
 // Key slots. The bus can append to a slot or wipe it; only the engine can read one.
 //
-// A slot is 2,048 rows and 128 words. An RLizard key arrives from the bus, as the terms of s
-// (big-endian 16-bit positions, with bit 15 set for -1), then t, then the public key as it is on
-// the wire. An ML-KEM key is written by the engine, during a command that has claimed the slot.
+// A slot is 2,048 rows and 128 words, or 4,096 and 512 on a card with matrix Lizard. An RLizard key
+// may arrive from the bus, as the terms of s (big-endian 16-bit positions, with bit 15 set for -1),
+// then t, then the public key as it is on the wire. A key that comes from a seed is written by the
+// engine, during a command that has claimed the slot.
 //
 // SEC_CM: KEY_WIPE. A host that could replace part of a key, or wipe one under a running job,
 // could solve for the rest. So a load begins with a wipe, a slot is unusable until its last word
@@ -12,7 +13,8 @@ module card_key_store
   import card_regs_pkg::*;
 #(
   // A power of two, from 2 to 16.
-  parameter int Slots = 8
+  parameter int Slots = 8,
+  parameter bit Matrix = 0
 ) (
   input  logic             clk_i,
   input  logic             rst_ni,
@@ -39,18 +41,16 @@ module card_key_store
   // The engine's ports, all to one slot. Read data follows its address by ReadCycles.
   input  slot_t            engine_slot_i,
   input  set_e             engine_set_i,
-  input  logic [10:0]      row_addr_i,
+  input  row_addr_t        row_addr_i,
   output row_t             row_o,
-  input  logic [6:0]       word_addr_i,
+  input  word_addr_t       word_addr_i,
   output word_t            word_o,
-  input  logic             row_write_i,
-  input  logic [10:0]      row_write_addr_i,
-  input  row_t             row_i,
+  input  slot_write_t      row_i,
   input  logic             word_write_i,
-  input  logic [6:0]       word_write_addr_i,
+  input  word_addr_t       word_write_addr_i,
   input  word_t            word_i
 );
-  localparam int SlotBits = $clog2(Slots);
+  localparam int SlotBits = $clog2(Slots), RowBits = Matrix ? 12 : 11, WordBits = Matrix ? 9 : 7;
 
   // The part of the key that the next word belongs to. SEC_CM: SPARSE_FSM.
   typedef enum logic [3:0] {
@@ -64,7 +64,7 @@ module card_key_store
   part_e part_q;
   params_t params_q;
   logic [SlotBits-1:0] slot_q, engine_slot;
-  logic [10:0] addr_q;
+  logic [RowBits-1:0] addr_q;
   logic [9:0] part_end_q;
   logic [31:0] low_half_q;
   logic wiping_all_q, have_low_half_q, part_ends_q, word_complete;
@@ -101,7 +101,7 @@ module card_key_store
     params_q <= params_of(sets_o[slot_q]);
     unique case (part_q)
       Terms:        part_end_q <= 10'(params_q.secret_weight[8:2]) - 1;
-      RejectionKey: part_end_q <= 10'(RejectionKeyWord) | 10'(last_message_word(params_q.wide));
+      RejectionKey: part_end_q <= 10'(RejectionKeyWord) | (params_q.wide ? 31 : 15);
       default:      part_end_q <= {part_q == PublicB, last_row(params_q.wide)};
     endcase
     part_ends_q <= addr_q[9:0] == part_end_q;
@@ -123,9 +123,9 @@ module card_key_store
       addr_q <= addr_q + 1;
       if (part_ends_q) begin
         unique case (part_q)
-          Terms:        {part_q, addr_q} <= {RejectionKey, 11'(RejectionKeyWord)};
-          RejectionKey: {part_q, addr_q} <= {PublicA, 11'h000};
-          PublicA:      {part_q, addr_q} <= {PublicB, 11'h200};
+          Terms:        {part_q, addr_q} <= {RejectionKey, RowBits'(RejectionKeyWord)};
+          RejectionKey: {part_q, addr_q} <= {PublicA, RowBits'(0)};
+          PublicA:      {part_q, addr_q} <= {PublicB, RowBits'(512)};
           PublicB: begin
             part_q <= Closed;
             loaded_o[slot_q] <= 1'b1;
@@ -161,17 +161,13 @@ module card_key_store
   end
 
   logic claimed, write_row_q, write_word_q;
-  logic [SlotBits+10:0] row_addr_q, row_write_addr_q;
-  logic [SlotBits+6:0] word_addr_q, word_write_addr_q;
+  logic [SlotBits+RowBits-1:0] row_addr_q, row_write_addr_q;
+  logic [SlotBits+WordBits-1:0] word_addr_q, word_write_addr_q;
   word_t word, word_q;
-  row_t row, row_q;
+  row_t row_q;
 
   assign claimed = part_q == Claimed && !wiping_o;
   assign word = wiping_o ? '0 : {data_i, low_half_q};
-
-  always_comb begin
-    for (int i = 0; i < 4; i++) row[i] = 12'(be16(word, 2'(i)) >> 4);
-  end
 
   // Registered, since it steers every bit. The engine starts well after the wipe has ended.
   logic engine_writes_q;
@@ -179,26 +175,27 @@ module card_key_store
   always_ff @(posedge clk_i) begin
     engine_writes_q <= claimed && !release_i && rst_ni;
     if (engine_writes_q) begin
-      {write_row_q, row_write_addr_q, row_q} <= {row_write_i, engine_slot, row_write_addr_i, row_i};
+      {write_row_q, row_q} <= {row_i.valid, row_i.row};
+      row_write_addr_q <= {engine_slot, RowBits'(row_i.addr)};
       {write_word_q, word_q} <= {word_write_i, word_i};
-      word_write_addr_q <= {engine_slot, word_write_addr_i};
+      word_write_addr_q <= {engine_slot, WordBits'(word_write_addr_i)};
     end else begin
       write_row_q <= wiping_o || word_complete && part_q inside {PublicA, PublicB};
       write_word_q <= wiping_o || word_complete && part_q inside {Terms, RejectionKey};
-      {row_write_addr_q, row_q} <= {slot_q, addr_q, row};
-      {word_write_addr_q, word_q} <= {slot_q, addr_q[6:0], word};
+      {row_write_addr_q, row_q} <= {slot_q, addr_q, row_of(word)};
+      {word_write_addr_q, word_q} <= {slot_q, WordBits'(addr_q), word};
     end
-    row_addr_q <= {engine_slot, row_addr_i};
-    word_addr_q <= {engine_slot, word_addr_i};
+    row_addr_q <= {engine_slot, RowBits'(row_addr_i)};
+    word_addr_q <= {engine_slot, WordBits'(word_addr_i)};
   end
 
-  card_ram #(.Width($bits(row_t)), .AddrBits(SlotBits + 11)) u_rows (
+  card_ram #(.Width($bits(row_t)), .AddrBits(SlotBits + RowBits)) u_rows (
     .clk_i,
     .write_i(write_row_q), .write_addr_i(row_write_addr_q), .write_data_i(row_q),
     .read_addr_i(row_addr_q), .read_data_o(row_o)
   );
 
-  card_ram #(.AddrBits(SlotBits + 7)) u_words (
+  card_ram #(.AddrBits(SlotBits + WordBits)) u_words (
     .clk_i,
     .write_i(write_word_q), .write_addr_i(word_write_addr_q), .write_data_i(word_q),
     .read_addr_i(word_addr_q), .read_data_o(word_o)
@@ -208,6 +205,6 @@ module card_key_store
   AClaimedSlotIsUnusable: assert property (@(posedge clk_i) disable iff (!rst_ni)
     claimed |-> !loaded_o[engine_slot]);
   TheEngineWritesOnlyUnderAClaim: assert property (@(posedge clk_i) disable iff (!rst_ni)
-    row_write_i || word_write_i |-> engine_writes_q);
+    row_i.valid || word_write_i |-> engine_writes_q);
 `endif
 endmodule

@@ -11,7 +11,8 @@ package card_regs_pkg;
     SetRlizardCat5 = 3,
     SetMlKem512 = 4,
     SetMlKem768 = 5,
-    SetMlKem1024 = 6
+    SetMlKem1024 = 6,
+    SetLizardCat1N536 = 7
   } set_e;
 
   typedef enum logic [3:0] {
@@ -43,14 +44,15 @@ package card_regs_pkg;
     OpcodeIdentity = 2,
     OpcodeEnrol = 3,
     OpcodeGenerate = 4,
-    OpcodeLoadSealed = 5
+    OpcodeLoadSealed = 5,
+    OpcodeEncapsulate = 6
   } opcode_e;
 
-  localparam logic [10:0] LoadSeedWords = 8;
-  localparam logic [10:0] IdentityWords = 1;
-  localparam logic [10:0] EnrolWords = 204;
-  localparam logic [10:0] GenerateWords = 8;
-  localparam logic [10:0] LoadSealedWords = 23;
+  localparam logic [11:0] LoadSeedWords = 8;
+  localparam logic [11:0] IdentityWords = 1;
+  localparam logic [11:0] EnrolWords = 204;
+  localparam logic [11:0] GenerateWords = 8;
+  localparam logic [11:0] LoadSealedWords = 23;
   localparam logic [11:0] RegId = 12'h000;
   localparam logic [11:0] RegVersion = 12'h004;
   localparam logic [11:0] RegConfig = 12'h008;
@@ -103,6 +105,7 @@ package card_regs_pkg;
   localparam logic [11:0] RegResultTag = 12'h04c;
   localparam logic [11:0] RegResultCycles = 12'h050;
   localparam logic [11:0] RegResultOutcome = 12'h054;
+  localparam logic [11:0] RegReplyPage = 12'h058;
   localparam logic [11:0] RegResultSecret = 12'h080;
   localparam logic [11:0] RegReply = 12'h800;
 endpackage

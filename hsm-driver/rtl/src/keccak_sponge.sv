@@ -46,6 +46,7 @@ module keccak_sponge
     reply_o.permuted <= 1'b0;
     second_q <= running_q && !second_q;
     if (request_q.permute) running_q <= 1'b1;
+    if (request_q.turbo) round_q <= 5'(Rounds / 2);
     if (second_q) round_q <= round_q + 1;
     if (second_q && round_q == 5'(Rounds - 1) || !rst_ni) begin
       {running_q, second_q, round_q} <= '0;

@@ -1,4 +1,4 @@
-// The kemd card: ML-KEM, sealed keys and RLizard.KEM behind an AXI4-Lite register interface.
+// The kemd card: ML-KEM, Lizard and sealed keys behind an AXI4-Lite register interface.
 //
 // SEC_CM: NO_READBACK. The read multiplexer below is the only way out, and no key, message or
 // verdict is wired to it. What the ML-KEM engine may put in a result, its assembler checks.
@@ -9,13 +9,16 @@ module kemd_card
   // A multiple of 4, up to 512.
   parameter int Lanes = 80,
   // A power of two, from 2 to 16.
-  parameter int Slots = 8
+  parameter int Slots = 8,
+  parameter hiding_e Hiding = Shuffle,
+  // Adds lizard-cat1-n536, and doubles the size of a slot.
+  parameter bit Matrix = 0
 ) (
   input  logic        clk_i,
   // Synchronous. One cycle is enough.
   input  logic        rst_ni,
 
-  // From the board, for sealed keys: a steady secret, if it has one, and a raw sample a cycle.
+  // From the board, for sealed keys and hiding: a steady secret, if any, and a raw sample a cycle.
   input  logic         has_device_secret_i,
   input  logic [255:0] device_secret_i,
   input  logic         entropy_i,
@@ -54,7 +57,7 @@ module kemd_card
   // Each write becomes a one-cycle command.
   logic alarm_q;
   struct packed {
-    logic reset, session, key_load, key_data, key_wipe, job_open, job_data, result_drop, bad;
+    logic reset, session, key_load, key_data, key_wipe, job_open, job_data, result_drop, page, bad;
   } command_q;
 
   always_ff @(posedge clk_i) begin
@@ -70,6 +73,7 @@ module kemd_card
         RegJobOpen:    command_q.job_open <= 1'b1;
         RegJobData:    command_q.job_data <= 1'b1;
         RegResultDrop: command_q.result_drop <= 1'b1;
+        RegReplyPage:  command_q.page <= 1'b1;
         default:       command_q.bad <= 1'b1;
       endcase
     end
@@ -96,9 +100,10 @@ module kemd_card
     if (!rst_ni || command_q.reset) {alarm_q, fault_q} <= '0;
   end
 
-  localparam logic [15:0] AllSets = (16'd2 << SetMlKem1024) - 1;
-  localparam logic [15:0] AllOpcodes = (16'd2 << OpcodeLoadSealed) - 1;
-  localparam logic [15:0] UnsealedOpcodes = 16'd1 << OpcodeDecapsulate | 16'd1 << OpcodeLoadSeed;
+  localparam logic [15:0] AllSets = (16'd2 << (Matrix ? SetLizardCat1N536 : SetMlKem1024)) - 1;
+  localparam logic [15:0] AllOpcodes = (16'd2 << OpcodeEncapsulate) - 1;
+  localparam logic [15:0] UnsealedOpcodes =
+      16'd1 << OpcodeDecapsulate | 16'd1 << OpcodeEncapsulate | 16'd1 << OpcodeLoadSeed;
 
   capabilities_t capabilities_q;
 
@@ -110,28 +115,31 @@ module kemd_card
   outcome_e engine_outcome, result_outcome;
   opcode_e engine_opcode;
   logic wiping, jobs_unfinished, done, claim, claim_all, enrolled, bad_entropy;
-  logic engine_start, engine_busy, engine_done, row_write, word_write, result_write, reply_write;
+  logic engine_start, engine_busy, engine_done, word_write, result_write, reply_write;
   logic [Slots-1:0] loaded;
   set_e sets[Slots], engine_set;
   slot_t engine_slot;
   logic [19:0] result_cycles, product_cycles;
   logic [15:0] result_tag;
-  logic [10:0] ciphertext_addr, row_addr, row_write_addr;
-  logic [6:0] word_addr;
-  logic [7:0] output_addr;
-  word_t ciphertext, word, output_word, shared_secret, reply;
-  row_t row, new_row;
+  logic [4:0] page_q;
+  job_addr_t ciphertext_addr;
+  row_addr_t row_addr;
+  word_addr_t word_addr;
+  reply_addr_t output_addr;
+  word_t ciphertext, word, output_word, shared_secret, reply, engine_reply;
+  row_t row;
+  slot_write_t new_row;
 
   // Only a load that succeeds leaves a key in its slot.
   logic release_q, keep_q;
 
   always_ff @(posedge clk_i) begin
-    release_q <= engine_done && engine_opcode != OpcodeDecapsulate;
+    release_q <= engine_done && claims_slot(engine_opcode);
     keep_q <= engine_outcome == OutcomeDone
         && engine_opcode inside {OpcodeLoadSeed, OpcodeLoadSealed};
   end
 
-  card_key_store #(.Slots(Slots)) u_keys (
+  card_key_store #(.Slots(Slots), .Matrix(Matrix)) u_keys (
     .clk_i, .rst_ni(core_rst_n),
     .load_i(command_q.key_load), .wipe_i(command_q.key_wipe), .append_i(command_q.key_data),
     .data_i(data), .jobs_unfinished_i(jobs_unfinished), .error_o(key_error),
@@ -139,35 +147,35 @@ module kemd_card
     .claim_i(claim), .claim_all_i(claim_all), .release_i(release_q), .keep_i(keep_q),
     .engine_slot_i(engine_slot), .engine_set_i(engine_set),
     .row_addr_i(row_addr), .row_o(row), .word_addr_i(word_addr), .word_o(word),
-    .row_write_i(row_write), .row_write_addr_i(row_write_addr), .row_i(new_row),
-    .word_write_i(word_write), .word_write_addr_i(output_addr[6:0]), .word_i(output_word)
+    .row_i(new_row), .word_write_i(word_write),
+    .word_write_addr_i(word_addr_t'(output_addr)), .word_i(output_word)
   );
 
-  card_job_queue #(.Slots(Slots)) u_jobs (
+  card_job_queue #(.Slots(Slots), .Matrix(Matrix)) u_jobs (
     .clk_i, .rst_ni(core_rst_n),
     .open_i(command_q.job_open), .append_i(command_q.job_data), .drop_i(command_q.result_drop),
     .data_i(data), .error_o(job_error),
     .loaded_i(loaded), .sets_i(sets), .wiping_i(wiping), .capabilities_i(capabilities_q),
     .unfinished_o(jobs_unfinished), .claim_o(claim), .claim_all_o(claim_all),
     .done_o(done), .tag_o(result_tag), .cycles_o(result_cycles), .outcome_o(result_outcome),
-    .read_addr_i(addr[10:3]), .secret_o(shared_secret), .reply_o(reply),
+    .read_addr_i({page_q, addr[10:3]}), .secret_o(shared_secret), .reply_o(reply),
     .engine_start_o(engine_start), .engine_busy_o(engine_busy),
     .engine_slot_o(engine_slot), .engine_set_o(engine_set), .engine_opcode_o(engine_opcode),
     .engine_done_i(engine_done), .engine_outcome_i(engine_outcome),
-    .ciphertext_addr_i(ciphertext_addr), .ciphertext_o(ciphertext),
+    .ciphertext_addr_i(ciphertext_addr), .ciphertext_o(ciphertext), .engine_reply_o(engine_reply),
     .result_write_i(result_write), .reply_write_i(reply_write),
     .result_addr_i(output_addr), .result_i(output_word)
   );
 
-  card_engines #(.Lanes(Lanes)) u_engines (
+  card_engines #(.Lanes(Lanes), .Hiding(Hiding), .Matrix(Matrix)) u_engines (
     .clk_i, .rst_ni(core_rst_n),
     .start_i(engine_start), .opcode_i(engine_opcode), .set_i(engine_set),
     .done_o(engine_done), .outcome_o(engine_outcome), .fault_o(engine_fault),
     .enrolled_o(enrolled), .bad_entropy_o(bad_entropy), .product_cycles_o(product_cycles),
     .device_secret_i, .entropy_i,
-    .job_addr_o(ciphertext_addr), .job_i(ciphertext),
+    .job_addr_o(ciphertext_addr), .job_i(ciphertext), .reply_i(engine_reply),
     .row_addr_o(row_addr), .row_i(row), .word_addr_o(word_addr), .word_i(word),
-    .row_write_o(row_write), .row_write_addr_o(row_write_addr), .row_o(new_row),
+    .row_o(new_row),
     .word_write_o(word_write), .result_write_o(result_write), .reply_write_o(reply_write),
     .output_addr_o(output_addr), .output_o(output_word)
   );
@@ -181,11 +189,12 @@ module kemd_card
       error_q <= command_q.bad ? ErrorBadWrite : error_e'(key_error | job_error);
     end
     if (command_q.session) session_q <= data;
+    if (command_q.page) page_q <= data[4:0];
     cycles_q <= cycles_q + 1;
     if (engine_busy) busy_cycles_q <= busy_cycles_q + 1;
     if (!core_rst_n) begin
       error_q <= ErrorNone;
-      {session_q, cycles_q, busy_cycles_q} <= '0;
+      {session_q, page_q, cycles_q, busy_cycles_q} <= '0;
     end
   end
 

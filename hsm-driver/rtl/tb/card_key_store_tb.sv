@@ -12,8 +12,8 @@ module card_key_store_tb;
   logic jobs_unfinished_i = 0, wiping_o, fault_o;
   logic [31:0] data_i;
   logic [1:0] loaded_o;
-  logic [10:0] row_addr_i;
-  logic [6:0] word_addr_i;
+  row_addr_t row_addr_i;
+  word_addr_t word_addr_i;
   error_e error_o;
   set_e sets_o[2];
   slot_t engine_slot_i;
@@ -23,8 +23,7 @@ module card_key_store_tb;
   // kemd_card_tb looks at the slots that the engine writes.
   card_key_store #(.Slots(2)) u_dut (
     .claim_i('0), .claim_all_i('0), .release_i('0), .keep_i('0), .engine_set_i(SetMlKem512),
-    .row_write_i('0), .row_write_addr_i('0), .row_i('0),
-    .word_write_i('0), .word_write_addr_i('0), .word_i('0), .*
+    .row_i('0), .word_write_i('0), .word_write_addr_i('0), .word_i('0), .*
   );
   always #1 clk_i = !clk_i;
 
@@ -50,7 +49,7 @@ module card_key_store_tb;
     int found = 0;
     engine_slot_i = slot_t'(slot);
     for (int addr = 0; addr < 2048; addr++) begin
-      {row_addr_i, word_addr_i} = {11'(addr), 7'(addr)};
+      {row_addr_i, word_addr_i} = {12'(addr), 9'(addr)};
       repeat (ReadCycles) @(negedge clk_i);
       found += int'(row_o != 0) + int'(addr < 128 && word_o != 0);
     end

@@ -7,6 +7,7 @@ module kemd_card_tb;
   localparam int SlotRows = 1536, SlotWords = 8;
 
   logic clk_i = 0, rst_ni = 0, awvalid_i = 0, arvalid_i = 0, bready_i = 1, rready_i = 1;
+  logic entropy_i = 0;
   logic awready_o, wready_o, bvalid_o, arready_o, rvalid_o;
   logic [11:0] awaddr_i, araddr_i;
   logic [31:0] wdata_i, rdata_o;
@@ -14,12 +15,12 @@ module kemd_card_tb;
 
   kemd_card #(.Lanes(4), .Slots(2)) u_dut (
     .wvalid_i(awvalid_i), .wstrb_i('1),
-    .has_device_secret_i(1'b1), .device_secret_i({8{32'h12345678}}), .entropy_i(1'b0), .*
+    .has_device_secret_i(1'b1), .device_secret_i({8{32'h12345678}}), .*
   );
   always #1 clk_i = !clk_i;
 
   `define ML_KEM u_dut.u_engines.u_ml_kem
-  `define RLIZARD u_dut.u_engines.u_rlizard
+  `define LIZARD u_dut.u_engines.u_lizard
 
   task automatic set(logic [11:0] addr, logic [31:0] data);
     {awvalid_i, awaddr_i, wdata_i} = {1'b1, addr, data};
@@ -93,6 +94,42 @@ module kemd_card_tb;
     return 0;
   endfunction
 
+  function automatic bit lizard_holds_something();
+    for (int i = 0; i < 2048; i++) begin
+      if (!`LIZARD.u_sampler.u_entries.memory[i][1]) return 1;
+      if (`LIZARD.u_products.u_ring.u_multiplier.u_terms.memory[i%512] != 0) return 1;
+      if (`LIZARD.u_sampler.u_hash.u_block.memory[i%32] != 0) return 1;
+      if (`LIZARD.u_message.memory[i%32] != 0) return 1;
+    end
+    return 0;
+  endfunction
+
+  // A ring key's s passes through the sampler and the multiplier, and must not stay there.
+  task automatic lizard_case();
+    set(RegJobOpen, job_open_t'{opcode: 4'(OpcodeLoadSeed), set: 4'(SetRlizardCat1), default: '0});
+    repeat (16) set(RegJobData, '1);
+    while (!`LIZARD.multiplied) @(negedge clk_i);
+    if (!lizard_holds_something()) $fatal(1, "nothing to wipe");
+    do get(RegStatus); while (!status.done);
+    if (lizard_holds_something() || engine_holds_something()) $fatal(1, "a Lizard key is left");
+    set(RegResultDrop, 0);
+  endtask
+
+  // The same job, from the same pool, takes its terms in an order that only the noise decides.
+  task automatic hiding_case();
+    string orders[3];
+    foreach (orders[i]) begin
+      words = '{1, 2, 3, 4, 5, 6, 7, 8};
+      `LIZARD.u_products.pool_q = '0;
+      entropy_i = i == 2;
+      @(negedge clk_i) entropy_i = 0;
+      run(OpcodeLoadSeed, int'(SetRlizardCat1) - 2);
+      set(RegResultDrop, 0);
+      orders[i] = $sformatf("%p", `LIZARD.u_products.u_ring.u_order.g_shuffle.u_places.memory);
+    end
+    if (orders[0] != orders[1] || orders[0] == orders[2]) $fatal(1, "noise does not set the order");
+  endtask
+
   task automatic expect_the_queue_to_clear();
     repeat (4100) @(negedge clk_i);
     foreach (u_dut.u_jobs.u_ciphertexts.memory[i]) begin
@@ -135,10 +172,11 @@ module kemd_card_tb;
       0: `ML_KEM.u_sequencer.state_q[0] ^= 1;
       1: `ML_KEM.u_mover.state_q[1] ^= 1;
       2: u_dut.u_keys.part_q[2] ^= 1;
-      3: `RLIZARD.state_q[3] ^= 1;
-      4: `RLIZARD.u_sampler.state_q[0] ^= 1;
-      5: `RLIZARD.u_sampler.u_hash.state_q[1] ^= 1;
-      6: `RLIZARD.u_hasher.phase_q[2] ^= 1;
+      3: `LIZARD.state_q[3] ^= 1;
+      4: `LIZARD.u_sampler.state_q[0] ^= 1;
+      5: `LIZARD.u_sampler.u_hash.state_q[1] ^= 1;
+      6: `LIZARD.u_hasher.phase_q[2] ^= 1;
+      7: `LIZARD.u_products.u_stream.state_q[0] ^= 1;
       default: begin
         while (!`ML_KEM.u_codec.running_q || `ML_KEM.u_codec.index_q != 3) @(negedge clk_i);
         `ML_KEM.u_codec.index_q[5] ^= 1;
@@ -190,6 +228,9 @@ module kemd_card_tb;
     $display("kemd_card: %0d ACVP key generations and %0d decapsulations agree", generations,
              decapsulations);
 
+    lizard_case();
+    hiding_case();
+
     // The identity key, and the work on a ticket that is refused, are wiped too.
     for (int enrol = 0; enrol < 2; enrol++) begin
       words.delete();
@@ -200,8 +241,8 @@ module kemd_card_tb;
       if (slots_hold_something() || engine_holds_something()) $fatal(1, "the identity is left");
     end
 
-    for (int target = 0; target < 8; target++) alarm_case(target);
-    $display("kemd_card: commands leave nothing behind, and 8 upsets each wipe the keys");
+    for (int target = 0; target < 9; target++) alarm_case(target);
+    $display("kemd_card: commands leave nothing behind, and 9 upsets each wipe the keys");
     $finish;
   end
 

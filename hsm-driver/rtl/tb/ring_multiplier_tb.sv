@@ -23,14 +23,16 @@ module ring_multiplier_check #(
   output logic passed_o
 );
   import card_pkg::*;
+  import lizard_pkg::*;
 
   logic clk_i = 0, rst_ni = 0, wide_i, operand_write_i = 0, term_write_i = 0, start_i = 0;
   logic scrub_i = 0, product_valid_o;
-  logic [8:0] weight_i, operand_addr_i, term_addr_i, product_addr_o;
+  logic [8:0] weight_i, operand_addr_i, term_addr_i, product_addr_o, step_o, place_i;
   row_t operand_i, product_o;
   term_t term_i;
 
   ring_multiplier #(.Lanes(Lanes)) u_dut (.*);
+  card_delay #(.Width(9)) u_in_order (.clk_i, .data_i(step_o), .data_o(place_i));
   always #1 clk_i = !clk_i && !passed_o;
 
   coeff_t operand[2048], expected[2048];

@@ -2,13 +2,14 @@
 module tuplehash256_tb;
   import card_pkg::*;
 
-  logic clk_i = 0, rst_ni = 0, wide_i, write_i = 0, start_i = 0, done_o, fault_o;
-  logic [4:0] write_addr_i, read_addr_i;
+  logic clk_i = 0, rst_ni = 0, write_i = 0, start_i = 0, done_o, fault_o;
+  logic [8:0] input_words_i, output_words_i;
+  logic [7:0] write_addr_i, read_addr_i;
   word_t write_data_i, read_data_o;
   sponge_request_t sponge_o;
   sponge_reply_t sponge_i;
 
-  tuplehash256 u_dut (.*);
+  tuplehash256 #(.AddrBits(8)) u_dut (.*);
   keccak_sponge u_sponge (.clk_i, .rst_ni, .request_i(sponge_o), .reply_o(sponge_i));
   always #1 clk_i = !clk_i;
 
@@ -27,17 +28,17 @@ module tuplehash256_tb;
     repeat (32) @(negedge clk_i);
     rst_ni = 1;
     for (cases = 0; $fscanf(file, "%h", words) == 1; cases++) begin
-      wide_i = words == 32;
+      {input_words_i, output_words_i} = {9'(words), words == 4 ? 9'd256 : 9'(words)};
       for (int i = 0; i < words; i++) begin
         write_data_i = next_word();
-        {write_i, write_addr_i} = {1'b1, 5'(i)};
+        {write_i, write_addr_i} = {1'b1, 8'(i)};
         @(negedge clk_i);
       end
       {write_i, start_i} = 2'b01;
       @(negedge clk_i) start_i = 0;
       while (!done_o) @(negedge clk_i);
-      for (int i = 0; i < words; i++) begin
-        read_addr_i = 5'(i);
+      for (int i = 0; i < output_words_i; i++) begin
+        read_addr_i = 8'(i);
         repeat (2) @(negedge clk_i);
         if (read_data_o != next_word()) $fatal(1, "case %0d: digest word %0d is wrong", cases, i);
       end

@@ -72,3 +72,6 @@ pub(super) const ML_KEM: [Algorithm; 3] = [
     Algorithm::MlKem768,
     Algorithm::MlKem1024,
 ];
+
+/// Only a card that was built with it has this set, and only for keys that come from a seed.
+pub(super) const MATRIX: Algorithm = Algorithm::LizardCat1N536;

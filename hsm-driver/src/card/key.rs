@@ -5,17 +5,17 @@ use kemd_core::{Algorithm, DecapsulationKey};
 use zeroize::Zeroizing;
 
 use super::abilities::{ML_KEM, Need, set_of};
-use super::registers as reg;
 use super::sealed::Blob;
+use super::{lizard, registers as reg};
 use crate::Error;
 
 #[derive(Clone)]
 pub(super) struct CardKey {
     pub(super) algorithm: Algorithm,
-    /// Its opcode is that of the command that loads the key. For RLizard there is none, and it is
-    /// `DECAPSULATE`.
+    /// Its opcode is that of the command that loads the key. For the host's RLizard keys there is
+    /// none, and it is `DECAPSULATE`.
     pub(super) need: Need,
-    /// An ML-KEM key's seed or blob, or what an RLizard key's `KEY_DATA` takes.
+    /// A key's seed or blob, or what an RLizard key's `KEY_DATA` takes.
     pub(super) image: Zeroizing<Vec<u8>>,
     /// What the command that loads the key must answer.
     pub(super) public_hash: [u8; 32],
@@ -45,6 +45,21 @@ impl CardKey {
         })
     }
 
+    /// The Lizard key that `seed` derives.
+    pub(super) fn derived(key: &DecapsulationKey, seed: &[u8]) -> Self {
+        let algorithm = key.algorithm();
+        Self {
+            algorithm,
+            need: Need {
+                set: set_of(algorithm).expect("it was derived for a card"),
+                opcode: reg::OPCODE_LOAD_SEED,
+                domain: None,
+            },
+            image: Zeroizing::new(seed.into()),
+            public_hash: key_hash(algorithm, key.public_key()),
+        }
+    }
+
     pub(super) fn sealed(algorithm: Algorithm, blob: &Blob) -> Self {
         Self {
             algorithm,
@@ -61,6 +76,11 @@ impl CardKey {
     pub(super) fn memory_size(&self) -> usize {
         size_of::<Self>() + self.image.len()
     }
+}
+
+/// What a card answers when it has loaded the key.
+pub(super) fn key_hash(algorithm: Algorithm, public_key: &[u8]) -> [u8; 32] {
+    public_hash(lizard::hashed_part(algorithm, public_key))
 }
 
 /// H(ek) of FIPS 203.

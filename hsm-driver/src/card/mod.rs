@@ -1,4 +1,4 @@
-//! The driver of the FPGA card, which decapsulates ML-KEM and the four RLizard sets.
+//! The driver of the FPGA card, which decapsulates ML-KEM, RLizard and one set of Lizard.
 //!
 //! Each card has a thread that owns its bus, and all of them take jobs from one queue. Keys wait in
 //! this process's memory, a sealed one only as its blob, and go to a card's slot when a job needs
@@ -9,6 +9,7 @@ mod bus;
 mod fault;
 mod job;
 mod key;
+mod lizard;
 mod pool;
 mod protocol;
 mod registers;
@@ -30,6 +31,7 @@ use kemd_core::{
 };
 use parking_lot::Mutex;
 
+use self::abilities::MATRIX;
 pub use self::bus::CardDevice;
 use self::fault::Fault;
 use self::key::CardKey;
@@ -57,6 +59,8 @@ pub struct CardDriver {
     keys: HandleTable<CardKey>,
     pool: Arc<Pool>,
     tickets: Arc<[Ticket]>,
+    /// What the cards can seal. The host's own keys may be of all but the matrix set.
+    sealable: Vec<Algorithm>,
     threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -86,8 +90,7 @@ impl CardDriver {
             let problem = "the card driver needs a device and a timeout above zero";
             return Err(Error::Configuration(problem.into()));
         }
-        let answers = abilities::sets().map(|(algorithm, _)| KnownAnswer::new(algorithm));
-        let answers = answers.collect::<Result<Arc<[_]>, _>>()?;
+        let answers = KnownAnswer::all()?;
 
         let mut driver = Self {
             keyring,
@@ -101,6 +104,7 @@ impl CardDriver {
             keys: HandleTable::new(),
             pool: Arc::new(Pool::new(devices.len())),
             tickets: tickets.into(),
+            sealable: Vec::new(),
             threads: Mutex::default(),
         };
         for (index, device) in devices.iter().enumerate() {
@@ -117,14 +121,21 @@ impl CardDriver {
         }
         // After a restart, callers still expect whatever the first life offered.
         let offered = abilities::sets().filter(|&(_, set)| were_there || driver.pool.may_have(set));
-        driver.capabilities.algorithms = offered.map(|(algorithm, _)| algorithm).collect();
+        driver.sealable = offered.map(|(algorithm, _)| algorithm).collect();
+        driver.capabilities.algorithms = driver.sealable.clone();
+        driver.capabilities.algorithms.retain(|&it| it != MATRIX);
         Ok(driver)
     }
 
     /// The driver of sealed keys on the same cards, if there are tickets.
     pub(crate) fn sealed(&self) -> Option<SealedDriver> {
         let (keyring, pool) = (self.keyring.clone(), self.pool.clone());
-        SealedDriver::new(keyring, pool, &self.tickets, self.capabilities.workers)
+        let capabilities = Capabilities {
+            name: "sealed",
+            algorithms: self.sealable.clone(),
+            workers: self.capabilities.workers,
+        };
+        SealedDriver::new(keyring, pool, &self.tickets, capabilities)
     }
 
     /// Resets every card, which wipes its slots, and fails all work from then on. Dropping the

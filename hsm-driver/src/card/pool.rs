@@ -238,7 +238,9 @@ impl Pool {
             message += &format!(" of domain {domain}");
         }
         for card in &self.state.lock().cards {
-            if let Some(trouble) = &card.trouble {
+            let lacks_set = card.abilities.is_some_and(|it| !it.has_set(need.set));
+            let lacking = lacks_set.then_some("it was built without this parameter set");
+            if let Some(trouble) = lacking.or(card.trouble.as_deref()) {
                 message += &format!("; {}: {trouble}", card.health.name);
             }
         }

@@ -159,7 +159,10 @@ impl Card {
         let mut result = [0; 32];
         self.bus
             .read(reg::RESULT_SECRET, result.as_chunks_mut().0)?;
-        self.bus.read(reg::REPLY, reply.as_chunks_mut().0)?;
+        for (page, part) in (0..).zip(reply.chunks_mut(4 * reg::REPLY_WORDS)) {
+            self.bus.set(reg::REPLY_PAGE, page)?;
+            self.bus.read(reg::REPLY, part.as_chunks_mut().0)?;
+        }
         self.drop_result()?;
         self.await_wipe()?;
         match outcome {

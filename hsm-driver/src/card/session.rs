@@ -4,11 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kemd_core::{Backend, EncapsulationKey};
 use kemd_formats::Fingerprint;
 
+use super::abilities::ML_KEM;
 use super::fault::Fault;
 use super::job::{Job, Order};
 use super::key::{CardKey, public_hash};
+use super::lizard::{self, Replay};
 use super::pool::Task;
 use super::protocol::Card;
 use super::registers as reg;
@@ -142,9 +145,38 @@ impl Session {
         self.finish_all()?;
         let (slot, need) = (self.slots.vacate(), order.need);
         self.report_slots();
-        let mut made = vec![0; order.algorithm.info().public_key_len + Blob::LEN];
-        (self.card).command(need.opcode, slot, need.set, &order.input, &mut made)?;
-        Ok(made)
+        let algorithm = order.algorithm;
+        let mut reply = vec![0; lizard::compact_len(algorithm) + Blob::LEN];
+        (self.card).command(need.opcode, slot, need.set, &order.input, &mut reply)?;
+        // The card has tested an ML-KEM key pair by itself.
+        if ML_KEM.contains(&algorithm) {
+            return Ok(reply);
+        }
+        let (compact, blob) = reply.split_last_chunk().expect("there is room for a blob");
+        let public_key = lizard::expand_public_key(algorithm, compact);
+        self.test_key_pair(CardKey::sealed(algorithm, &Blob(*blob)), &public_key)?;
+        Ok([&public_key[..], blob].concat())
+    }
+
+    /// Checks that the blob loads, that the card encapsulates to it just as a sender does to the
+    /// public key, and that the card gets the secret back.
+    fn test_key_pair(&mut self, key: CardKey, public_key: &[u8]) -> Result<(), Fault> {
+        let inconsistent = || Fault::Failed(reg::OUTCOME_INCONSISTENT);
+        let message = &public_key[..lizard::message_len(key.algorithm)];
+        let (expected, secret) =
+            EncapsulationKey::from_bytes(key.algorithm, Backend::detect(), public_key)
+                .and_then(|sender| sender.encapsulate(&mut Replay(message)))
+                .map_err(|_| inconsistent())?;
+
+        let (key, mut ciphertext) = (Arc::new(key), vec![0; expected.len()]);
+        let (slot, set) = (self.slot_for(&key)?, key.need.set);
+        let sent =
+            (self.card).command(reg::OPCODE_ENCAPSULATE, slot, set, message, &mut ciphertext)?;
+        self.card.send(slot, &key, &ciphertext)?;
+        let agrees = self.card.collect(&key)?.as_bytes() == secret.as_bytes()
+            && secret.as_bytes().starts_with(&sent)
+            && ciphertext == expected;
+        agrees.then_some(()).ok_or_else(inconsistent)
     }
 
     fn finish_oldest(&mut self) -> Result<(), Fault> {

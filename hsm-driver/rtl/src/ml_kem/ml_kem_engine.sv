@@ -1,4 +1,4 @@
-// ML-KEM, and the sealing of its keys: a sequencer, a mover of words and three polynomial units.
+// ML-KEM, and the sealing of every key: a sequencer, a mover of words and three polynomial units.
 // What they do is in program/.
 //
 //   job, slot, board, sponge <-> mover -> scratch -> codec <-> working polynomials <-> NTT, dot
@@ -24,11 +24,14 @@ module ml_kem_engine
   input  logic            entropy_i,
   output logic            entropy_failed_o,
 
+  output logic            derive_o,
+  input  logic            derived_i,
+
   output sponge_request_t sponge_o,
   input  sponge_reply_t   sponge_i,
 
   // Words of the job and of the slot, and rows of the slot. Each follows by ReadCycles.
-  output logic [8:0]      word_addr_o,
+  output row_addr_t       word_addr_o,
   input  word_t           job_i,
   input  word_t           secret_i,
   output logic [10:0]     key_addr_o,
@@ -41,7 +44,9 @@ module ml_kem_engine
   output logic            secret_write_o,
   output logic            result_write_o,
   output logic            reply_write_o,
-  output logic [7:0]      word_write_addr_o,
+  output logic            uniform_write_o,
+  output logic            noise_write_o,
+  output reply_addr_t     word_write_addr_o,
   output word_t           word_o
 );
   logic [UnitCodec:UnitMover] starts;
@@ -57,7 +62,8 @@ module ml_kem_engine
     .starts_o(starts), .operands_o(operands),
     .mover_done_i(mover_done), .poly_done_i(ntt_done || dot_done || codec_done),
     .forget_o(forget), .differs_i(differs), .uniform_full_i(uniform_full), .enrolled_i(enrolled_o),
-    .gather_o(gather), .gathered_i(gathered), .entropy_failed_i(entropy_failed_o)
+    .gather_o(gather), .derive_o, .resume_i(gathered || derived_i),
+    .entropy_failed_i(entropy_failed_o)
   );
 
   // The domain key is in the scratch memory, and counts only once its ticket has been checked.
@@ -72,7 +78,6 @@ module ml_kem_engine
   word_t samples, constant_q[2], board_q, scratch[4], encoded, encoded_word;
   logic [31:0] gathers;
   logic [8:0] operand_addr, source_addr_q, operand_addr_q, codec_addrs[2], scratch_addrs[4];
-  logic [8:0] sink_addr;
   logic [7:0] encoded_addr;
   logic [2:0] board_addr_q;
   logic encoded_write;
@@ -84,7 +89,7 @@ module ml_kem_engine
   );
 
   always_ff @(posedge clk_i) begin
-    {source_addr_q, operand_addr_q} <= {word_addr_o, operand_addr};
+    {source_addr_q, operand_addr_q} <= {word_addr_o[8:0], operand_addr};
     constant_q <= '{constants[$clog2(ConstantsLength)'(source_addr_q)], constant_q[0]};
     board_addr_q <= source_addr_q[2:0];
     if (!board_addr_q[2]) board_q <= device_secret_i[64*board_addr_q[1:0]+:64];
@@ -95,23 +100,27 @@ module ml_kem_engine
     .clk_i, .rst_ni, .start_i(starts[UnitMover]), .operands_i(operands),
     .done_o(mover_done), .fault_o(mover_fault), .differs_o(differs), .forget_i(forget),
     .source_addr_o(word_addr_o),
-    .sources_i('{'0, constant_q[1], scratch[0], encoded, job_i, secret_i, sponge_i.lane, board_q}),
+    .sources_i('{
+      '0, constant_q[1], scratch[0], encoded, job_i, secret_i, sponge_i.lane, board_q,
+      word_of(key_i)
+    }),
     .operand_addr_o(operand_addr), .operand_i(scratch[1]),
     .sponge_o, .permuted_i(sponge_i.permuted),
-    .sink_o(sink), .sink_addr_o(sink_addr), .word_o
+    .sink_o(sink), .sink_addr_o(word_write_addr_o), .word_o
   );
 
-  assign word_write_addr_o = sink_addr[7:0];
   assign secret_write_o = sink == ToSlot;
   assign result_write_o = sink == ToResult;
   assign reply_write_o = sink == ToReply;
+  assign uniform_write_o = sink == ToUniform;
+  assign noise_write_o = sink == ToNoise;
   assign scratch_addrs = '{source_addr_q, operand_addr_q, codec_addrs[0], codec_addrs[1]};
 
   // A copy for each reader.
   for (genvar i = 0; i < 4; i++) begin : g_scratch
     card_ram #(.AddrBits(9)) u_copy (
       .clk_i,
-      .write_i(sink == ToScratch), .write_addr_i(sink_addr), .write_data_i(word_o),
+      .write_i(sink == ToScratch), .write_addr_i(word_write_addr_o[8:0]), .write_data_i(word_o),
       .read_addr_i(scratch_addrs[i]), .read_data_o(scratch[i])
     );
   end
@@ -134,6 +143,7 @@ module ml_kem_engine
 
   ml_kem_polys u_polys (
     .clk_i, .read_i(ntt_owns_q ? ntt_read : dot_owns_q ? dot_read : codec_read),
+    .read_parity_i(ntt_owns_q ? ^ntt_read.first : dot_owns_q ? ^dot_read.first : ^codec_read.first),
     .first_o(first), .second_o(second),
     .write_i(ntt_owns_q ? ntt_write : dot_owns_q ? dot_write : codec_write)
   );

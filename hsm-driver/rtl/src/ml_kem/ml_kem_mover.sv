@@ -23,8 +23,8 @@ module ml_kem_mover
   input  logic            forget_i,
 
   // Read data follows its address by ReadCycles.
-  output logic [8:0]      source_addr_o,
-  input  word_t           sources_i[8],
+  output row_addr_t       source_addr_o,
+  input  word_t           sources_i[9],
   output logic [8:0]      operand_addr_o,
   input  word_t           operand_i,
 
@@ -33,7 +33,7 @@ module ml_kem_mover
   input  logic            permuted_i,
 
   output sink_e           sink_o,
-  output logic [8:0]      sink_addr_o,
+  output reply_addr_t     sink_addr_o,
   output word_t           word_o
 );
   localparam logic [4:0] LastLane = 24;
@@ -45,8 +45,8 @@ module ml_kem_mover
   } state_e;
 
   typedef struct packed {
-    logic       word, shift, keep, permute, last_bit, done;
-    logic [8:0] sink_addr;
+    logic        word, shift, keep, permute, last_bit, done;
+    reply_addr_t sink_addr;
   } step_t;
 
   state_e state_d, state_q;
@@ -112,7 +112,7 @@ module ml_kem_mover
     source_addr_o <= op_q.source_addr;
   end
 
-  assign operand_addr_o = step_q.sink_addr;
+  assign operand_addr_o = step_q.sink_addr[8:0];
 
   step_t arriving, asking;
   word_t source_q, operand_q, lane;
@@ -125,7 +125,8 @@ module ml_kem_mover
   assign asking = squeezing_q ? step_q : arrived_q;
   assign lane = arrived_q.shift && !squeezing_q ? source_q | {arrived_q.last_bit, 63'd0} : '0;
   assign sponge_o = '{
-    shift: asking.shift, keep: asking.shift && asking.keep, permute: asking.permute, lane: lane
+    shift: asking.shift, keep: asking.shift && asking.keep, permute: asking.permute, turbo: 1'b0,
+    lane: lane
   };
   assign done_o = arrived_q.done;
 

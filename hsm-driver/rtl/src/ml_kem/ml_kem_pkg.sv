@@ -68,10 +68,11 @@ package ml_kem_pkg;
   // Instructions. The mover works alongside the three polynomial units, which take turns.
   typedef enum logic [2:0] {UnitControl, UnitMover, UnitNtt, UnitDot, UnitCodec} unit_e;
 
-  typedef enum logic [2:0] {
-    Call, Return,
+  typedef enum logic [3:0] {
+    Jump, Call, Return,
     RepeatUntilFull,  // jumps while the Uniform sampler lacks coefficients
     Gather,           // waits for a fresh word of entropy
+    Derive,           // waits while the Lizard engine completes the key in the slot
     Forget,           // clears the verdict of the comparisons so far
     RequireEqual,     // each Require jumps, with its outcome, if it does not hold
     RequireEnrolled,
@@ -89,23 +90,27 @@ package ml_kem_pkg;
 
   // All but Copy take a second operand, from the scratch memory at the sink's address.
   typedef enum logic [1:0] {Copy, Xor, Compare, CopyIfDifferent} move_e;
-  typedef enum logic [2:0] {
-    FromZero, FromConstant, FromScratch, FromEncoded, FromJob, FromSlot, FromSponge, FromBoard
+  // Rows, Uniform and Noise are the rows of a Lizard key, as on the wire and by lizard_key_port.
+  typedef enum logic [3:0] {
+    FromZero, FromConstant, FromScratch, FromEncoded, FromJob, FromSlot, FromSponge, FromBoard,
+    FromRows
   } source_e;
-  typedef enum logic [2:0] {ToNothing, ToScratch, ToSlot, ToSponge, ToResult, ToReply} sink_e;
+  typedef enum logic [2:0] {
+    ToNothing, ToScratch, ToSlot, ToSponge, ToResult, ToReply, ToUniform, ToNoise
+  } sink_e;
   typedef enum logic [1:0] {SameHash, Rate9, Rate17, Rate21} rate_e;
   // Close fills the block with zeros and permutes; Pad also sets the block's last bit.
   typedef enum logic [1:0] {Continue, Close, Pad} ending_e;
 
   typedef struct packed {
-    move_e      op;
-    source_e    source;
-    logic [8:0] source_addr;
-    sink_e      sink;
-    logic [8:0] sink_addr;
-    logic [8:0] words;
-    rate_e      rate;
-    ending_e    ending;
+    move_e       op;
+    source_e     source;
+    row_addr_t   source_addr;
+    sink_e       sink;
+    reply_addr_t sink_addr;
+    logic [12:0] words;
+    rate_e       rate;
+    ending_e     ending;
   } move_t;
 
   typedef struct packed {

@@ -7,6 +7,8 @@ module ml_kem_polys
   input  logic       clk_i,
   // Data follows by RowReadCycles.
   input  rows_t      read_i,
+  // The parity of read_i.first, which a unit works out sooner than could be done here.
+  input  logic       read_parity_i,
   output row_t       first_o,
   output row_t       second_o,
   input  row_write_t write_i
@@ -19,7 +21,7 @@ module ml_kem_polys
     logic [7:0] read_addr_q, write_addr_q;
     row_t data_q;
 
-    assign reads_first = ^read_i.first == 1'(bank);
+    assign reads_first = read_parity_i == 1'(bank);
     assign writes_first = ^write_i.rows.first == 1'(bank);
 
     always_ff @(posedge clk_i) begin
@@ -38,7 +40,7 @@ module ml_kem_polys
     );
   end
 
-  card_delay #(.Cycles(ReadCycles)) u_bank (.clk_i, .data_i(^read_i.first), .data_o(first_bank));
+  card_delay #(.Cycles(ReadCycles)) u_bank (.clk_i, .data_i(read_parity_i), .data_o(first_bank));
 
   always_ff @(posedge clk_i) begin
     first_o <= banks[first_bank];

@@ -27,13 +27,15 @@ module ml_kem_sequencer
   input  logic      uniform_full_i,
   input  logic      enrolled_i,
   output logic      gather_o,
-  input  logic      gathered_i,
+  output logic      derive_o,
+  // Either is done.
+  input  logic      resume_i,
   input  logic      entropy_failed_i
 );
   // SEC_CM: SPARSE_FSM.
   typedef enum logic [3:0] {
     Idle = 4'b0011, Fetch = 4'b0101, Decode = 4'b0110, Issue = 4'b1001, Steer = 4'b1010,
-    Gathering = 4'b1100, Error = 4'b1111
+    Waiting = 4'b1100, Error = 4'b1111
   } state_e;
 
   instruction_t rom[ProgramLength] = Program;
@@ -67,12 +69,12 @@ module ml_kem_sequencer
       end
       Issue: if (issue) state_d = instruction_q.unit == UnitControl ? Steer : Fetch;
       Steer: begin
-        state_d = control.op == Gather ? Gathering : Fetch;
+        state_d = control.op inside {Gather, Derive} ? Waiting : Fetch;
         if (control.op == Return && !called_q) state_d = Idle;
         if (control.op == Return) address_d = return_q;
-        if (control.op == Call || unmet_q) address_d = control.target;
+        if (control.op inside {Jump, Call} || unmet_q) address_d = control.target;
       end
-      Gathering: if (gathered_i) state_d = Fetch;
+      Waiting: if (resume_i) state_d = Fetch;
       default: state_d = Error;
     endcase
   end
@@ -103,6 +105,7 @@ module ml_kem_sequencer
 
     forget_o <= steer && control.op == Forget;
     gather_o <= steer && control.op == Gather;
+    derive_o <= steer && control.op == Derive;
     done_o <= steer && control.op == Return && !called_q && !clearing_q;
     if (steer && control.op == Call) {called_q, return_q} <= {1'b1, address_q};
     if (steer && control.op == Return) called_q <= 1'b0;
@@ -114,7 +117,7 @@ module ml_kem_sequencer
     // before the slots are wiped, and until then no job is taken.
     if (!rst_ni) begin
       {state_q, address_q, clearing_q} <= {Fetch, ResetEntry, 1'b1};
-      {starts_o, mover_busy_q, poly_busy_q, called_q, done_o, gather_o} <= '0;
+      {starts_o, mover_busy_q, poly_busy_q, called_q, done_o, gather_o, derive_o} <= '0;
     end
   end
 

@@ -7,7 +7,7 @@ pub(crate) const MAP_VERSION: u32 = 0x2;
 /// The size of the address space.
 pub(crate) const WINDOW_BYTES: u32 = 0x1000;
 /// Each algorithm's name, and its code in a `SET` field.
-pub(crate) const SETS: [(&str, u32); 7] = [
+pub(crate) const SETS: [(&str, u32); 8] = [
     ("rlizard-cat1", 0),
     ("rlizard-cat3-n1024", 1),
     ("rlizard-cat3-n2048", 2),
@@ -15,6 +15,7 @@ pub(crate) const SETS: [(&str, u32); 7] = [
     ("ml-kem-512", 4),
     ("ml-kem-768", 5),
     ("ml-kem-1024", 6),
+    ("lizard-cat1-n536", 7),
 ];
 /// In `STATUS_ERROR`: a write was partial, unaligned or not to a writable register.
 pub(crate) const ERROR_BAD_WRITE: u32 = 1;
@@ -69,7 +70,7 @@ pub(crate) const OUTCOMES: [(u32, &str); 6] = [
 ];
 /// Takes a ciphertext. Gives the shared secret.
 pub(crate) const OPCODE_DECAPSULATE: u32 = 0;
-/// Takes the seed of an ML-KEM key. Gives H(ek), and ek in `REPLY`; the slot then holds the key.
+/// Takes the seed of a key. Gives H(ek), and ek in `REPLY`; the slot then holds the key.
 pub(crate) const OPCODE_LOAD_SEED: u32 = 1;
 /// The length of its input.
 pub(crate) const OPCODE_LOAD_SEED_BYTES: usize = 64;
@@ -89,6 +90,8 @@ pub(crate) const OPCODE_GENERATE_BYTES: usize = 64;
 pub(crate) const OPCODE_LOAD_SEALED: u32 = 5;
 /// The length of its input.
 pub(crate) const OPCODE_LOAD_SEALED_BYTES: usize = 184;
+/// Takes a message, for the Lizard key that the slot holds. Gives the shared secret, and the ciphertext in `REPLY`.
+pub(crate) const OPCODE_ENCAPSULATE: u32 = 6;
 /// Identifies the card: 0x4B454D44.
 pub(crate) const ID: u32 = 0x00;
 /// The version of this register map.
@@ -123,13 +126,13 @@ pub(crate) const SESSION: u32 = 0x14;
 pub(crate) const CYCLES: u32 = 0x18;
 /// Cycles spent on jobs since reset, modulo 2^32.
 pub(crate) const BUSY_CYCLES: u32 = 0x1c;
-/// Cycles of the latest ring product, from fetching its operand to using its last coefficient.
+/// Cycles of the latest ring product, from fetching its operand to using its last coefficient; or of the latest matrix decryption.
 pub(crate) const PRODUCT_CYCLES: u32 = 0x20;
 /// What the card can do.
 pub(crate) const CAPABILITIES: u32 = 0x24;
 /// One bit for each `SET`.
 pub(crate) const CAPABILITIES_SETS: Field = Field::new(15, 0);
-/// One bit for each `OPCODE`. Those from `IDENTITY` on need a device secret.
+/// One bit for each `OPCODE`. Those from `IDENTITY` to `LOAD_SEALED` need a device secret.
 pub(crate) const CAPABILITIES_OPCODES: Field = Field::new(31, 16);
 /// Wipes a slot, then opens it for an RLizard key's `KEY_DATA`.
 pub(crate) const KEY_LOAD: u32 = 0x30;
@@ -143,7 +146,7 @@ pub(crate) const KEY_DATA: u32 = 0x34;
 pub(crate) const KEY_WIPE: u32 = 0x38;
 /// The slot.
 pub(crate) const KEY_WIPE_SLOT: Field = Field::new(7, 0);
-/// Opens a job for `JOB_DATA`. A command needs an empty queue, and first wipes the slot.
+/// Opens a job for `JOB_DATA`. A command needs an empty queue and, unless it is `ENCAPSULATE`, first wipes the slot.
 pub(crate) const JOB_OPEN: u32 = 0x40;
 /// The slot of the key.
 pub(crate) const JOB_OPEN_SLOT: Field = Field::new(7, 0);
@@ -163,11 +166,13 @@ pub(crate) const RESULT_TAG: u32 = 0x4c;
 pub(crate) const RESULT_CYCLES: u32 = 0x50;
 /// Why the oldest result's command failed, or 0. A decapsulation never fails.
 pub(crate) const RESULT_OUTCOME: u32 = 0x54;
+/// Which 2 KiB of the reply `REPLY` shows; 0 after a reset.
+pub(crate) const REPLY_PAGE: u32 = 0x58;
 /// The oldest result, little-endian and padded with zeros; zeros without one.
 pub(crate) const RESULT_SECRET: u32 = 0x80;
 /// The length of `RESULT_SECRET`.
 pub(crate) const RESULT_SECRET_WORDS: usize = 16;
-/// The rest of a command's result, if it succeeded and has not been dropped; otherwise zeros.
+/// A page of the rest of a command's result, if it succeeded and has not been dropped; otherwise zeros. Past its end lie earlier replies.
 pub(crate) const REPLY: u32 = 0x800;
 /// The length of `REPLY`.
 pub(crate) const REPLY_WORDS: usize = 512;

@@ -8,8 +8,10 @@ use kemd_core::kat::NistRandom;
 use kemd_core::{Algorithm, Backend, DecapsulationKey, EncapsulationKey, Random};
 use tempfile::TempDir;
 
+use crate::card::abilities::{MATRIX, sets};
 use crate::card::bus::{Bus, CardDevice};
 use crate::card::key::CardKey;
+use crate::card::lizard;
 use crate::card::registers::*;
 
 pub(super) struct Sample {
@@ -22,12 +24,25 @@ impl Sample {
     pub(super) fn new(algorithm: Algorithm, seed: u8) -> Self {
         let (backend, mut random) = (Backend::detect(), NistRandom::new(&[seed; 48]));
         let oracle = DecapsulationKey::generate(algorithm, backend, &mut random).unwrap();
-        let public = EncapsulationKey::from_bytes(algorithm, backend, oracle.public_key()).unwrap();
-        Self {
-            key: CardKey::new(&oracle).unwrap(),
-            valid: public.encapsulate(&mut random).unwrap().0,
-            oracle,
-        }
+        Self::of(CardKey::new(&oracle).unwrap(), oracle, &mut random)
+    }
+
+    /// A Lizard key that the card is to derive.
+    pub(super) fn from_seed(algorithm: Algorithm, seed: u8) -> Self {
+        let oracle = lizard::derive(algorithm, &[seed; 64]).unwrap();
+        let key = CardKey::derived(&oracle, &[seed; 64]);
+        Self::of(key, oracle, &mut NistRandom::new(&[seed; 48]))
+    }
+
+    fn of(key: CardKey, oracle: DecapsulationKey, random: &mut NistRandom) -> Self {
+        let public =
+            EncapsulationKey::from_bytes(key.algorithm, Backend::detect(), oracle.public_key());
+        let valid = public.unwrap().encapsulate(random).unwrap().0;
+        Self { oracle, key, valid }
+    }
+
+    pub(super) fn public_key(&self) -> &[u8] {
+        self.oracle.public_key()
     }
 
     pub(super) fn smallest() -> Self {
@@ -39,7 +54,11 @@ impl Sample {
         let len = self.valid.len();
         let mut all = std::array::from_fn(|_| self.valid.clone());
         all[1][0] ^= 0x80;
-        all[2][len * 3 / 4] ^= 1;
+        all[2][if self.key.algorithm == MATRIX {
+            len - 40
+        } else {
+            len * 3 / 4
+        }] ^= 1;
         all[3][len - 1] ^= 1;
         NistRandom::new(&[self.valid[0]; 48])
             .fill(&mut all[4])
@@ -60,6 +79,11 @@ impl Host {
     /// Of a card with no device secret.
     pub(super) fn start() -> Self {
         Self::connect(&device(simulator().as_ref()))
+    }
+
+    pub(super) fn with_matrix() -> Self {
+        let program = env::var("KEM_CARD_MATRIX").expect("set by hsm-driver/rtl/check");
+        Self::connect(&device(program.as_ref()))
     }
 
     pub(super) fn on_board(secret: u8, samples: Option<&[u8]>) -> Self {
@@ -85,6 +109,17 @@ impl Host {
         let mut bytes = vec![0; len];
         self.bus.read(address, bytes.as_chunks_mut().0).unwrap();
         bytes
+    }
+
+    /// Whole pages, and then shows the first again.
+    pub(super) fn read_reply(&mut self, len: usize) -> Vec<u8> {
+        let mut reply = Vec::new();
+        for page in 0..len.div_ceil(4 * REPLY_WORDS) {
+            self.set(REPLY_PAGE, page as u32);
+            reply.extend(self.read(REPLY, 4 * REPLY_WORDS));
+        }
+        self.set(REPLY_PAGE, 0);
+        reply
     }
 
     pub(super) fn loaded(&mut self) -> u32 {
@@ -114,7 +149,7 @@ impl Host {
     }
 
     pub(super) fn await_status(&mut self, field: Field, value: u32) {
-        for _ in 0..1000 {
+        for _ in 0..2000 {
             if field.get(self.get(STATUS)) == value {
                 return;
             }
@@ -167,7 +202,9 @@ impl Host {
         self.await_status(STATUS_DONE, 1);
         self.command_cycles = self.get(RESULT_CYCLES);
         let outcome = self.get(RESULT_OUTCOME);
-        let output = [self.read(RESULT_SECRET, 64), self.read(REPLY, 2048)].concat();
+        let algorithm = sets().find(|&(_, code)| code == set).unwrap().0;
+        let longest = lizard::compact_len(algorithm) + OPCODE_LOAD_SEALED_BYTES;
+        let output = [self.read(RESULT_SECRET, 64), self.read_reply(longest)].concat();
         self.set(RESULT_DROP, 0);
         self.await_status(STATUS_WIPING, 0);
         assert_eq!(outcome != 0, output.iter().all(|&byte| byte == 0));

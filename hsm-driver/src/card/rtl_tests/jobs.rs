@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kemd_core::Algorithm;
 
 use super::host::{Host, Sample};
-use crate::card::abilities::{ML_KEM, sets};
+use crate::card::abilities::{MATRIX, ML_KEM, sets};
 use crate::card::registers::*;
 
 #[test]
@@ -219,5 +219,7 @@ fn a_reset_at_any_stage_of_a_job_leaves_no_result_and_a_working_card() {
 }
 
 fn algorithms() -> impl Iterator<Item = Algorithm> {
-    sets().map(|(algorithm, _)| algorithm)
+    sets()
+        .map(|(algorithm, _)| algorithm)
+        .filter(|&algorithm| algorithm != MATRIX)
 }

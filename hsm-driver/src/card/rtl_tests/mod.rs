@@ -3,4 +3,5 @@
 mod driver;
 mod host;
 mod jobs;
+mod lizard;
 mod sealing;

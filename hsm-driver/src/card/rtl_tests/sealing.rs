@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kemd_core::{Algorithm, Backend, EncapsulationKey, SystemRandom};
 
 use super::host::{Host, Sample};
-use crate::card::abilities::{ML_KEM, set_of};
+use crate::card::abilities::{MATRIX, set_of, sets};
 use crate::card::registers::*;
 use crate::card::{Domain, Ticket};
 
@@ -14,10 +14,9 @@ use crate::card::{Domain, Ticket};
 fn a_key_made_on_one_card_works_on_any_card_of_its_domain() {
     let domain = Domain::generate().unwrap();
     let (mut maker, mut user) = (enrolled(1, &domain), enrolled(2, &domain));
-    for algorithm in ML_KEM {
+    for (algorithm, set) in sets().filter(|&(algorithm, _)| algorithm != MATRIX) {
         let (public_key, blob) = generate(&mut maker, algorithm).unwrap();
         assert_eq!(maker.loaded(), 0);
-        let set = set_of(algorithm).unwrap();
         user.command(OPCODE_LOAD_SEALED, 3, set, &blob).unwrap();
         let (made, loaded) = (maker.command_cycles, user.command_cycles);
         println!("{algorithm}: {made} cycles to make a sealed key, {loaded} to load it");
@@ -26,7 +25,7 @@ fn a_key_made_on_one_card_works_on_any_card_of_its_domain() {
         let (ciphertext, secret) = sender.unwrap().encapsulate(&mut SystemRandom).unwrap();
         user.open(OPCODE_DECAPSULATE, 3, set, &ciphertext);
         user.await_status(STATUS_DONE, 1);
-        assert_eq!(user.read(RESULT_SECRET, 32), secret.as_bytes());
+        assert!(user.read(RESULT_SECRET, 64).starts_with(secret.as_bytes()));
         assert_eq!(user.read(REPLY, 2048), [0; 2048]);
         user.set(RESULT_DROP, 0);
     }
@@ -147,6 +146,7 @@ fn a_command_shows_nothing_while_it_runs_and_a_reset_leaves_nothing_of_it() {
             &[0; 64][..],
             &[0, 6, 14, 24][..],
         ),
+        (OPCODE_GENERATE, 0, &[0; 64], &[8, 11, 13, 16, 20]),
         (OPCODE_LOAD_SEALED, SMALL_SET, &blob, &[0, 5, 10]),
         (OPCODE_ENROL, LARGE_SET, &ticket, &[0, 45, 65]),
     ] {
@@ -206,8 +206,8 @@ fn a_command_has_the_queue_to_itself() {
 #[ignore = "needs the simulated card"]
 fn a_card_refuses_what_its_capabilities_lack() {
     let (mut plain, mut sealing) = (Host::start(), Host::on_board(1, None));
-    assert_eq!(plain.get(CAPABILITIES), 0x0003_007f);
-    assert_eq!(sealing.get(CAPABILITIES), 0x003f_007f);
+    assert_eq!(plain.get(CAPABILITIES), 0x0043_007f);
+    assert_eq!(sealing.get(CAPABILITIES), 0x007f_007f);
 
     let job = |opcode, set| {
         (
@@ -224,9 +224,10 @@ fn a_card_refuses_what_its_capabilities_lack() {
     for write in [
         job(OPCODE_DECAPSULATE, 7),
         job(OPCODE_DECAPSULATE, 8),
-        job(6, SMALL_SET),
+        job(OPCODE_ENCAPSULATE, SMALL_SET),
+        job(7, SMALL_SET),
         job(9, SMALL_SET),
-        job(OPCODE_GENERATE, 0),
+        job(OPCODE_GENERATE, 7),
         job(OPCODE_ENROL, SMALL_SET),
         (KEY_LOAD, KEY_LOAD_SET.with(SMALL_SET)),
     ] {

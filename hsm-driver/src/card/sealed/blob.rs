@@ -9,12 +9,12 @@ use aws_lc_rs::digest::{SHA256, digest};
 
 use super::DomainId;
 use crate::card::abilities::set_of;
-use crate::card::key::public_hash;
+use crate::card::key::key_hash;
 use crate::card::registers::OPCODE_LOAD_SEALED_BYTES;
 use crate::{Error, KeyId, WrappedKey};
 
-/// A blob whose header agrees with its key. Only the domain key can tell whether the rest is sound.
-pub(in crate::card) struct Blob([u8; Self::LEN]);
+/// The host can check its header. Only the domain key can tell whether the rest is sound.
+pub(in crate::card) struct Blob(pub(in crate::card) [u8; Self::LEN]);
 
 impl Blob {
     pub(in crate::card) const LEN: usize = OPCODE_LOAD_SEALED_BYTES;
@@ -32,7 +32,7 @@ impl Blob {
         let blob = Self(bytes.try_into().map_err(|_| DAMAGED)?);
         let agrees = Some(blob.set()) == set_of(key.algorithm)
             && blob.field(24) == label(&key.id)
-            && blob.public_hash() == public_hash(&key.public_key);
+            && blob.public_hash() == key_hash(key.algorithm, &key.public_key);
         agrees.then_some(blob).ok_or(DAMAGED)
     }
 

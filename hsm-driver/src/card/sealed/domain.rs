@@ -6,7 +6,9 @@ use kemd_core::{Algorithm, Backend, DecapsulationKey, EncapsulationKey, SystemRa
 use zeroize::Zeroizing;
 
 use super::{Blob, Ticket, siv};
+use crate::card::abilities::ML_KEM;
 use crate::card::key::public_hash;
+use crate::card::lizard;
 use crate::master_key::{Contents, SECRET_LEN, random_secret};
 use crate::recovery::{decode_pem, encode_pem};
 use crate::{Error, Keyring, WrappedKey};
@@ -78,7 +80,10 @@ impl Domain {
         let (header, wrapped) = blob.parts();
         let seed = siv::unwrap(&domain.key, "blob", header, wrapped);
         let seed = seed.ok_or(Error::Damaged("the sealed key was altered"))?;
-        let private_key = DecapsulationKey::from_bytes(key.algorithm, Backend::detect(), &seed)?;
+        let private_key = match ML_KEM.contains(&key.algorithm) {
+            true => DecapsulationKey::from_bytes(key.algorithm, Backend::detect(), &seed)?,
+            false => lizard::derive(key.algorithm, &seed)?,
+        };
         if private_key.public_key() != key.public_key {
             return Err(Error::Damaged("the sealed key has another public key"));
         }

@@ -6,7 +6,7 @@ use kemd_core::{Algorithm, DecapsulationKey, Random, SharedSecret, SystemRandom}
 
 use super::blob::{Blob, label};
 use super::{DomainId, Ticket};
-use crate::card::abilities::{ML_KEM, Need, set_of};
+use crate::card::abilities::{Need, set_of};
 use crate::card::key::CardKey;
 use crate::card::pool::Pool;
 use crate::card::registers::{OPCODE_GENERATE, OPCODE_GENERATE_BYTES};
@@ -31,15 +31,11 @@ impl SealedDriver {
         keyring: Arc<Keyring>,
         pool: Arc<Pool>,
         tickets: &[Ticket],
-        workers: usize,
+        capabilities: Capabilities,
     ) -> Option<Self> {
         (!tickets.is_empty()).then(|| Self {
             keyring,
-            capabilities: Capabilities {
-                name: "sealed",
-                algorithms: ML_KEM.into(),
-                workers,
-            },
+            capabilities,
             domains: tickets.iter().map(|ticket| ticket.domain).collect(),
             keys: HandleTable::new(),
             pool,
@@ -55,7 +51,7 @@ impl Driver for SealedDriver {
     fn generate(&self, id: &KeyId, algorithm: Algorithm) -> Result<WrappedKey, Error> {
         self.capabilities.require(algorithm)?;
         let need = Need {
-            set: set_of(algorithm).expect("every ML-KEM set has a code"),
+            set: set_of(algorithm).expect("every set that is offered has a code"),
             opcode: OPCODE_GENERATE,
             domain: Some(self.domains[0]),
         };

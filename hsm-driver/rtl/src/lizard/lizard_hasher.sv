@@ -1,17 +1,19 @@
 // The two uses of F, which is SHA-512 cut short and read as little-endian words:
 //
-//   the tag     F(the start of the message), compared with the end of the ciphertext
+//   the tag     F(the start of the message), which ends the ciphertext
 //   the result  F(ciphertext || message) if the ciphertext is valid, else F(ciphertext || t)
 //
-// The ciphertext is hashed while the rest of the engine re-encrypts, in the cycles when the ring
-// unit is not reading it. Only the last words wait for the verdict.
-module rlizard_hasher
+// The ciphertext is hashed while the rest of the engine re-encrypts, in the cycles when the rounder
+// is not reading it. Only the last words wait for the verdict. An encapsulation starts once c1 and
+// c2 are made, writes the tag instead of comparing it, and has no verdict.
+module lizard_hasher
   import card_pkg::*;
 (
   input  logic        clk_i,
   input  logic        rst_ni,
   input  params_t     params_i,
-  // The message has been decrypted.
+  input  logic        encapsulating_i,
+  // The message is in its memory.
   input  logic        start_i,
   input  logic        verdict_ready_i,
   // Secret: re-encryption gave the ciphertext's c1 and c2.
@@ -21,17 +23,18 @@ module rlizard_hasher
 
   // Read data follows its address by ReadCycles.
   input  logic        ciphertext_free_i,
-  output logic [10:0] ciphertext_addr_o,
+  output job_addr_t   ciphertext_addr_o,
   input  word_t       ciphertext_i,
   output logic [4:0]  message_addr_o,
   input  word_t       message_i,
-  output logic [6:0]  secret_addr_o,
+  output word_addr_t  secret_addr_o,
   input  word_t       secret_i,
 
-  // Eight words: the shared secret, then zeros.
+  // A word of a new ciphertext's tag, or of the result's eight: the shared secret, then zeros.
+  output logic        tag_write_o,
   output logic        result_write_o,
-  output logic [2:0]  result_addr_o,
-  output word_t       result_o
+  output job_addr_t   addr_o,
+  output word_t       word_o
 );
   // Every phase but Idle walks over some words, and takes each through every step.
   // SEC_CM: SPARSE_FSM.
@@ -43,7 +46,7 @@ module rlizard_hasher
 
   phase_e phase_q;
   step_e step_q;
-  logic [10:0] words_left_q;
+  job_addr_t words_left_q;
   logic [4:0] index_q;
   logic may_ask, asking, arrived, used, hashing, offering_q, last_q;
   logic hash_start_q, hash_ready, hash_done;
@@ -64,7 +67,7 @@ module rlizard_hasher
   assign hashing = phase_q inside {HashTag, HashCiphertext, HashEnding};
   assign used = step_q == Use && (hash_ready || !offering_q);
   assign message_addr_o = index_q;
-  assign secret_addr_o = RejectionKeyWord | 7'(index_q);
+  assign secret_addr_o = RejectionKeyWord | 9'(index_q);
 
   card_delay #(.Cycles(ReadCycles)) u_arrived (.clk_i, .data_i(asking), .data_o(arrived));
 
@@ -89,14 +92,14 @@ module rlizard_hasher
     if (start_i) begin
       phase_q <= HashTag;
       index_q <= '0;
-      words_left_q <= 11'(params_i.tag_words);
+      words_left_q <= 12'(params_i.tag_words);
       hash_start_q <= 1'b1;
     end else if (used && last_q) begin
       unique case (phase_q)
         HashTag: begin
           phase_q <= CheckTag;
-          words_left_q <= 11'(params_i.tag_words);
-          ciphertext_addr_o <= params_i.ciphertext_words - 11'(params_i.tag_words);
+          words_left_q <= 12'(params_i.tag_words);
+          ciphertext_addr_o <= params_i.ciphertext_words - 12'(params_i.tag_words);
         end
         CheckTag: begin
           phase_q <= HashCiphertext;
@@ -106,7 +109,7 @@ module rlizard_hasher
         end
         HashCiphertext: begin
           phase_q <= HashEnding;
-          words_left_q <= params_i.wide ? 32 : 16;
+          words_left_q <= 12'(params_i.message_words);
         end
         HashEnding: begin
           phase_q <= Emit;
@@ -129,13 +132,15 @@ module rlizard_hasher
 
   // SEC_CM: IMPLICIT_REJECTION. The verdict drives one multiplexer and nothing else; the message
   // and t are both read either way.
-  logic tag_differs_q, accept_q;
+  logic tag_differs_q, accept_q, tagging;
+
+  assign tagging = phase_q == CheckTag && encapsulating_i;
 
   always_ff @(posedge clk_i) begin
     digest_word_q <= digest[index_q[2:0]];
     if (phase_q == CheckTag && step_q == Use && word_q != digest_word_q) tag_differs_q <= 1'b1;
     if (start_i) tag_differs_q <= 1'b0;
-    accept_q <= reencrypted_i && !tag_differs_q;
+    accept_q <= reencrypted_i && !tag_differs_q || encapsulating_i;
 
     if (arrived) begin
       unique case (phase_q)
@@ -146,8 +151,9 @@ module rlizard_hasher
     end
 
     result_write_o <= phase_q == Emit && step_q == Use;
-    result_addr_o <= index_q[2:0];
-    result_o <= phase_q == Emit && index_q < 5'(params_i.tag_words) ? digest_word_q : '0;
+    tag_write_o <= tagging && step_q == Use;
+    addr_o <= tagging ? ciphertext_addr_o : job_addr_t'(index_q);
+    word_o <= tagging || phase_q == Emit && index_q < 5'(params_i.tag_words) ? digest_word_q : '0;
   end
 
   word_t big_endian;

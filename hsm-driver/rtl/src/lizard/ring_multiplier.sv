@@ -4,9 +4,9 @@
 // operand for each term. Every group of four lanes reads its own copy of the operand, so a window
 // at any offset costs a 4:1 multiplexer a lane rather than a barrel shifter.
 //
-//   cycle 0  address a term               cycle 6  rows arrive: negate, then align
-//   cycle 2  locate its window            cycle 7  accumulate
-//   cycle 3  address each copy
+//   cycle 0  ask which term is next       cycle 5  address each copy
+//   cycle 2  address it                   cycle 8  rows arrive: negate, then align
+//   cycle 4  locate its window            cycle 9  accumulate
 //
 // A pass takes weight + 1 cycles. In the spare one the sums move to a shift register, which
 // empties one row a cycle during the next pass.
@@ -14,6 +14,7 @@
 // SEC_CM: CONSTANT_TIME. Terms choose block RAM addresses, which have no effect on timing.
 module ring_multiplier
   import card_pkg::*;
+  import lizard_pkg::*;
 #(
   // A multiple of 4, at most 4 * weight_i.
   parameter int Lanes = 80
@@ -33,6 +34,10 @@ module ring_multiplier
   // Zeroes one term a cycle, and all of them in 512. Only between products.
   input  logic       scrub_i,
 
+  // Which term to take at each step of a pass, two cycles later.
+  output logic [8:0] step_o,
+  input  logic [8:0] place_i,
+
   input  logic       start_i,
   // The product's rows, in order.
   output logic       product_valid_o,
@@ -43,13 +48,12 @@ module ring_multiplier
 
   // Cycle 0.
   logic running_q, pass_ends;
-  logic [8:0] term_addr_q;
   logic [9:0] pass_row_q, pass_end_row_q;
 
-  assign pass_ends = running_q && term_addr_q == weight_i;
+  assign pass_ends = running_q && step_o == weight_i;
 
   always_ff @(posedge clk_i) begin
-    term_addr_q <= running_q && !pass_ends || scrub_i ? term_addr_q + 1 : '0;
+    step_o <= running_q && !pass_ends || scrub_i ? step_o + 1 : '0;
     if (start_i) begin
       running_q <= 1'b1;
       pass_row_q <= '0;
@@ -66,16 +70,16 @@ module ring_multiplier
   card_ram #(.Width($bits(term_t)), .AddrBits(9)) u_terms (
     .clk_i,
     .write_i(term_write_i || scrub_i),
-    .write_addr_i(scrub_i ? term_addr_q : term_addr_i), .write_data_i(scrub_i ? '0 : term_i),
-    .read_addr_i(term_addr_q), .read_data_o(term)
+    .write_addr_i(scrub_i ? step_o : term_addr_i), .write_data_i(scrub_i ? '0 : term_i),
+    .read_addr_i(place_i), .read_data_o(term)
   );
 
-  // Cycle 2. The window's start counts modulo 2n: from n on, the operand repeats negated.
+  // Cycle 4. The window's start counts modulo 2n: from n on, the operand repeats negated.
   logic [9:0] first_row;
   logic [11:0] window_q;
   logic negative_q;
 
-  card_delay #(.Width(10), .Cycles(2)) u_first_row (
+  card_delay #(.Width(10), .Cycles(4)) u_first_row (
     .clk_i, .data_i(pass_row_q), .data_o(first_row)
   );
 
@@ -84,7 +88,7 @@ module ring_multiplier
     negative_q <= term.negative;
   end
 
-  // Cycles 3 to 6. A coefficient is negated by inverting it here and carrying one into its sum.
+  // Cycles 5 to 8. A coefficient is negated by inverting it here and carrying one into its sum.
   typedef struct packed {
     coeff_t value;
     logic   carry;
@@ -118,13 +122,13 @@ module ring_multiplier
     end
   end
 
-  // Cycles 6 and 7.
+  // Cycles 8 and 9.
   logic [1:0] skew;
   logic restart, capture;
   coeff_t finished[Lanes+4];
 
   card_delay #(.Width(2), .Cycles(3)) u_skew (.clk_i, .data_i(window_q[1:0]), .data_o(skew));
-  card_delay #(.Width(2), .Cycles(7)) u_pass (
+  card_delay #(.Width(2), .Cycles(9)) u_pass (
     .clk_i, .data_i({pass_ends || !running_q, pass_ends}), .data_o({restart, capture})
   );
 

@@ -1,4 +1,4 @@
-// SHA-512 (FIPS 180-4) of a message of 1 to 2,000 whole 64-bit words, padding included.
+// SHA-512 (FIPS 180-4) of a message of 1 to 4,000 whole 64-bit words, padding included.
 //
 // A round takes three cycles, so that no path holds more than one 64-bit addition:
 //
@@ -67,7 +67,7 @@ module sha512
   state_e state_d, state_q;
   source_e source_q;
   logic [6:0] round_q;
-  logic [10:0] length_q;  // in words
+  logic [11:0] length_q;  // in words
   logic loading_q;        // rounds 0 to 15
   logic length_fits_q;    // the marker came before word 14 of this block
   logic length_is_next, mixed, lacks_word;
