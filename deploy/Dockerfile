@@ -1,4 +1,4 @@
-# From the project root: docker build -f deploy/Dockerfile -t kemd:0.1.0 .
+# From the project root: docker build -f deploy/Dockerfile -t kemd:0.1.1 .
 
 ARG BUILD_BASE=rust:1.95-bookworm
 # Needs a glibc at least as new as the build base's, and sh and wget for the chart's jobs.

@@ -2,7 +2,7 @@
 name: kemd
 
 x-kemd: &kemd
-  image: kemd:0.1.0
+  image: kemd:0.1.1
   pull_policy: never
   read_only: true
   cap_drop: [ALL]

@@ -12,7 +12,7 @@ spec:
   automountServiceAccountToken: false
   containers:
     - name: plugin
-      image: kemd:0.1.0
+      image: kemd:0.1.1
       command: [kemd-kms-plugin, --key, cluster, --socket, /run/kemd-kms/kms.sock]
       env:
         # Outside this cluster. Separate replicas with commas.
