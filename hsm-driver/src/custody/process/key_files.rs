@@ -10,7 +10,7 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
     path_beneath_rules,
 };
-use rustix::fs::Mode;
+use rustix::fs::{Mode, StatVfsMountFlags, statvfs};
 use rustix::process::geteuid;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub(super) struct KeyFiles {
     backup_recipient: PathBuf,
     pin: Option<PathBuf>,
 }
+
+/// The directory that was given up, by its real path, or what stood in the way.
+pub(super) type GivenUp = io::Result<PathBuf>;
 
 impl KeyFiles {
     pub(super) fn of(config: &Config) -> Self {
@@ -44,7 +47,7 @@ impl KeyFiles {
     ///
     /// Landlock can only allow, so this allows whatever is beside the way down to that directory. A
     /// file that is later put right on the way, as by an atomic replacement, is out of reach too.
-    pub(super) fn give_up(&self, in_use: &[PathBuf]) -> io::Result<()> {
+    pub(super) fn give_up(&self, in_use: &[PathBuf]) -> GivenUp {
         let directory = fs::canonicalize(self.master_key.parent().unwrap_or(Path::new("/")))?;
         self.require_no_other_file_in(&directory)?;
         for used in in_use {
@@ -72,26 +75,37 @@ impl KeyFiles {
         };
         match restrict().map_err(io::Error::other)?.ruleset {
             RulesetStatus::NotEnforced => Err(io::Error::other("this kernel has no Landlock")),
-            _ => Ok(()),
+            _ => Ok(directory),
         }
     }
 
-    /// What this process can still do to the files, found by trying.
-    pub(super) fn protections(&self, obstacle: Option<&io::Error>) -> [Protection; 2] {
+    /// What this process can still do to the files, found by trying, or could after a `chmod`.
+    pub(super) fn protections(&self, given_up: Option<&GivenUp>) -> [Protection; 2] {
         let Self {
             master_key,
             backup_recipient: recipient,
             ..
         } = self;
+        let obstacle = given_up.and_then(|it| it.as_ref().err());
         let obstacle = obstacle.map_or(String::new(), |cause| format!("; {cause}"));
-        let unread = match File::open(master_key) {
-            Ok(_) => Err(format!(
+        let given_up = given_up.and_then(|it| it.as_deref().ok());
+        let can_grant = |path: &Path, rights| can_grant_itself(path, rights, given_up);
+
+        // What lies behind a closed directory cannot be tried, so it is taken to be in reach.
+        let is_readable = File::open(master_key).is_ok()
+            || can_grant(master_key, Mode::RUSR)
+            || any_step(master_key, |_, directory| can_grant(directory, Mode::XUSR));
+        let unread = match is_readable {
+            true => Err(format!(
                 "the network process can read {master_key:?}{obstacle}"
             )),
-            Err(_) => Ok("the network process cannot read the master key file"),
+            false => Ok("the network process cannot read the master key file"),
         };
-        let is_writable =
-            File::options().write(true).open(recipient).is_ok() || can_redirect(recipient);
+        let is_writable = File::options().write(true).open(recipient).is_ok()
+            || can_grant(recipient, Mode::WUSR)
+            || any_step(recipient, |step, directory| {
+                can_replace(step, directory) || can_grant(directory, Mode::WUSR | Mode::XUSR)
+            });
         let unwritten = match is_writable {
             true => Err(format!(
                 "the network process can write or replace {recipient:?}"
@@ -119,15 +133,14 @@ impl KeyFiles {
     }
 }
 
-/// Whether this process can make `path` lead to a file of its own, by replacing its last step or any
-/// directory or link on the way.
-fn can_redirect(path: &Path) -> bool {
+/// Whether `test` holds for any file, directory or link on the way to `path`, given with the
+/// directory that it is in. A way that has no end counts too.
+fn any_step(path: &Path, test: impl Fn(&Path, &Path) -> bool) -> bool {
     let mut ways = vec![path.to_owned()];
     for _ in 0..=MAX_LINKS {
         let Some(way) = ways.pop() else { return false };
-        let steps = way.ancestors().zip(way.ancestors().skip(1));
-        for (step, directory) in steps.filter(|(step, _)| !step.ends_with("..")) {
-            if tempfile::tempfile_in(directory).is_ok() && !is_stuck(step, directory) {
+        for (step, directory) in way.ancestors().zip(way.ancestors().skip(1)) {
+            if test(step, directory) {
                 return true;
             }
             if let (Ok(target), Ok(real)) = (fs::read_link(step), fs::canonicalize(directory)) {
@@ -136,6 +149,25 @@ fn can_redirect(path: &Path) -> bool {
         }
     }
     true
+}
+
+/// Whether the mode of `path` withholds any of `rights` from this process, which can change it.
+fn can_grant_itself(path: &Path, rights: Mode, given_up: Option<&Path>) -> bool {
+    let (Ok(real), Ok(metadata)) = (fs::canonicalize(path), fs::metadata(path)) else {
+        return false;
+    };
+    // Landlock allows a `chmod`, but nothing comes of one in that directory or on the way to it.
+    let is_given_up = given_up.is_some_and(|it| real.starts_with(it) || it.starts_with(&real));
+    metadata.uid() == geteuid().as_raw()
+        && !Mode::from_raw_mode(metadata.mode()).contains(rights)
+        && !is_given_up
+        && !statvfs(path).is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::RDONLY))
+}
+
+fn can_replace(entry: &Path, directory: &Path) -> bool {
+    !entry.ends_with("..")
+        && tempfile::tempfile_in(directory).is_ok()
+        && !is_stuck(entry, directory)
 }
 
 /// Whether the sticky bit keeps this process from replacing `entry`, as it does in `/tmp`.
@@ -203,9 +235,16 @@ mod tests {
     fn the_key_directory_goes_and_its_neighbours_stay() {
         let (root, files) = layout();
         let path = |name| root.path().join(name);
+        fs::write(&files.backup_recipient, "").unwrap();
+        set_mode(&files.backup_recipient, 0o400);
+        set_mode(&path("keys"), 0o500);
         let confined = || {
-            files.give_up(&[path("data")]).unwrap();
-            assert_eq!(in_force(&files), [true; 2]);
+            let given_up = files.give_up(&[path("data")]);
+            let protections = files.protections(Some(&given_up));
+            assert_eq!(protections.map(|it| it.in_force), [true; 2]);
+            // Whatever the modes, from here on.
+            set_mode(&path("keys"), 0o700);
+            assert!(fs::remove_file(&files.backup_recipient).is_err());
             assert!(fs::read(path("link/master.key")).is_err());
             assert!(fs::hard_link(path("keys/master.key"), path("data/copy")).is_err());
             assert!(fs::rename(path("keys"), path("data/keys")).is_err());
@@ -219,26 +258,24 @@ mod tests {
     #[test]
     #[ignore = "needs root, to act as another user"]
     fn the_recipient_is_safe_only_if_nothing_on_the_way_to_it_can_be_replaced() {
-        const USER: u32 = 65532;
         let (root, files) = layout();
         let path = |name| root.path().join(name);
         for name in ["data/keys", "sticky/theirs", "sticky/ours/keys"] {
             fs::create_dir_all(path(name)).unwrap();
         }
         for (name, mode) in [("", 0o755), ("keys", 0o755), ("sticky", 0o1777)] {
-            fs::set_permissions(path(name), fs::Permissions::from_mode(mode)).unwrap();
+            set_mode(&path(name), mode);
         }
         for name in ["data", "sticky/ours"] {
             chown(path(name), Some(USER), None).unwrap();
         }
-        fs::set_permissions(path("sticky/ours"), fs::Permissions::from_mode(0o500)).unwrap();
+        set_mode(&path("sticky/ours"), 0o500);
         symlink("../data/recipient.pem", path("keys/out.pem")).unwrap();
         symlink("out.pem", path("keys/out-in-two.pem")).unwrap();
         symlink("../keys", path("data/back")).unwrap();
         symlink("loop.pem", path("keys/loop.pem")).unwrap();
 
-        let as_user = || {
-            rustix::thread::set_thread_uid(Uid::from_raw(USER)).unwrap();
+        as_user(|| {
             for (name, is_safe) in [
                 ("keys/recipient.pem", true),
                 ("link/recipient.pem", true),
@@ -258,7 +295,58 @@ mod tests {
                 };
                 assert_eq!(in_force(&files)[1], is_safe, "{name}");
             }
-        };
-        thread::scope(|scope| scope.spawn(as_user).join().unwrap());
+        });
     }
+
+    #[test]
+    #[ignore = "needs root, to act as another user"]
+    fn a_mode_does_not_keep_out_the_owner() {
+        // What is the user's, its mode, and whether each protection holds.
+        for (owned, mode, expected) in [
+            ("data", 0o000, [true, true]),
+            ("keys/master.key", 0o000, [false, true]),
+            ("keys/recipient.pem", 0o400, [true, false]),
+            ("keys", 0o500, [true, false]),
+            ("keys", 0o600, [false, false]),
+            ("", 0o500, [true, false]),
+            ("", 0o000, [false, false]),
+        ] {
+            let (root, direct) = layout();
+            let path = |name| root.path().join(name);
+            fs::write(&direct.backup_recipient, "").unwrap();
+            symlink("keys/master.key", path("key-link")).unwrap();
+            symlink("keys/recipient.pem", path("recipient-link")).unwrap();
+            let linked = KeyFiles {
+                master_key: path("key-link"),
+                backup_recipient: path("recipient-link"),
+                pin: None,
+            };
+            for (name, mode) in [
+                ("", 0o755),
+                ("keys", 0o755),
+                ("keys/master.key", 0o600),
+                ("keys/recipient.pem", 0o600),
+                (owned, mode),
+            ] {
+                set_mode(&path(name), mode);
+            }
+            chown(path(owned), Some(USER), None).unwrap();
+            let found = as_user(|| [&direct, &linked].map(in_force));
+            assert_eq!(found, [expected; 2], "{owned:?}, {mode:o}");
+        }
+    }
+
+    fn set_mode(path: &Path, mode: u32) {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    fn as_user<T: Send>(act: impl FnOnce() -> T + Send) -> T {
+        let act = || {
+            rustix::thread::set_thread_uid(Uid::from_raw(USER)).unwrap();
+            act()
+        };
+        thread::scope(|scope| scope.spawn(act).join().unwrap())
+    }
+
+    const USER: u32 = 65532;
 }

@@ -8,7 +8,7 @@ use std::{io, thread};
 use parking_lot::{Condvar, Mutex};
 
 use super::control::{BEAT, Control, Endpoint, Message, Role};
-use super::key_files::KeyFiles;
+use super::key_files::{GivenUp, KeyFiles};
 use super::life::{Launcher, Life};
 use super::remote::{Door, RemoteCustody};
 use super::supervisor::{FIRST_RETRY, STOPPING_TIME};
@@ -20,7 +20,7 @@ pub struct KeyProcess {
     launcher: Launcher,
     config: Config,
     supervisor: Life,
-    obstacle: Option<io::Error>,
+    given_up: Option<GivenUp>,
 }
 
 impl KeyProcess {
@@ -33,14 +33,14 @@ impl KeyProcess {
             launcher,
             config,
             supervisor,
-            obstacle: None,
+            given_up: None,
         })
     }
 
     /// Has the calling thread, and those that it starts, give up the master key's directory, unless
     /// that would cost it one of the directories `in_use`. The protections tell the outcome.
     pub fn give_up_key_files(&mut self, in_use: &[PathBuf]) {
-        self.obstacle = KeyFiles::of(&self.config).give_up(in_use).err();
+        self.given_up = Some(KeyFiles::of(&self.config).give_up(in_use));
     }
 
     /// Connects to it. If its supervisor is killed, another is started; if that one refuses to run,
@@ -56,13 +56,13 @@ impl KeyProcess {
             }),
             ended: Condvar::new(),
         });
-        let (watched, obstacle) = (door.clone(), self.obstacle.take());
+        let (watched, given_up) = (door.clone(), self.given_up.take());
         let watch = move || self.watch(&watched).unwrap_or_else(on_loss);
         (thread::Builder::new()
             .name("custody-watch".into())
             .spawn(watch))
         .map_err(|error| Error::Device(format!("cannot start a thread: {error}")))?;
-        RemoteCustody::new(Role::Keys.name(), door, None, obstacle)
+        RemoteCustody::new(Role::Keys.name(), door, None, given_up)
     }
 
     fn watch(self, door: &ChildDoor) -> Result<(), Error> {

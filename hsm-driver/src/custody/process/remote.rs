@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use serde_bytes::{ByteBuf, Bytes};
 
 use super::fault::Fault;
+use super::key_files::GivenUp;
 use super::link::{Connection, GREETING_TIME, Link};
 use super::monitor::Devices;
 use super::protocol::{Description, Hello, MasterKeys, NewBackup, Request, Secrets, Tags, VERSION};
@@ -60,7 +61,7 @@ impl RemoteCustody {
         peer: &'static str,
         door: Arc<dyn Door>,
         known: Option<Description>,
-        obstacle: Option<io::Error>,
+        given_up: Option<GivenUp>,
     ) -> Result<Arc<Self>, Error> {
         let wanted = Arc::new(Mutex::new(None));
         let (client, way, active) = (random_number(), door.clone(), wanted.clone());
@@ -69,7 +70,7 @@ impl RemoteCustody {
         let polling = link.another();
         let description = known.map_or_else(|| polling.call(&Request::Describe), Ok)?;
         let key_files = description.key_files.iter();
-        let own_protections = key_files.flat_map(|files| files.protections(obstacle.as_ref()));
+        let own_protections = key_files.flat_map(|files| files.protections(given_up.as_ref()));
 
         let capabilities = description.drivers.0.iter().map(|driver| {
             let capabilities = Capabilities {
