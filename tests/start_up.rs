@@ -227,3 +227,21 @@ async fn a_store_from_a_later_release_is_refused() {
     kemd.sql("UPDATE head SET schema_version = 2").await;
     assert!(kemd.try_start().unwrap_err().contains("upgrade kemd"));
 }
+
+#[test]
+fn a_revocation_list_for_the_database_that_goes_unused_is_warned_of() {
+    for (query, is_warned) in [
+        ("sslmode=require", false),
+        ("sslmode=require&sslcrl=list.pem", true),
+        ("sslmode=disable&sslrootcert=ca.pem&sslcrl=list.pem", true),
+    ] {
+        let kemd = Kemd::new().with("store.timeout", "100ms");
+        let sockets = kemd.path("no-server");
+        let url = format!("postgres://u@/d?host={}&{query}", sockets.display());
+        let mut kemd = kemd.with("store.url", url);
+        kemd.ctl("master-key generate");
+        let log = kemd.try_start().unwrap_err();
+        assert!(log.contains("error connecting"), "{log}");
+        assert_eq!(log.contains("ignoring sslcrl"), is_warned, "{log}");
+    }
+}

@@ -85,6 +85,13 @@ impl Tls {
             }
             (mode, roots) => (mode.unwrap_or(Mode::Prefer), roots.map(Roots::File)),
         };
+        // Not refused, since psql and the first release both accept it.
+        if revocations.is_some() && (roots.is_none() || mode == Mode::Disable) {
+            tracing::warn!(
+                "ignoring sslcrl, since the database's certificate is not verified; \
+                 set sslmode=verify-full and sslrootcert"
+            );
+        }
         let sends = parameters.choice("sslcertmode", &[("disable", false), ("allow", true)])?;
         let certificate_and_key = match certificate.filter(|_| sends != Some(false)) {
             Some(certificate) => Some((certificate, key.context("sslcert needs sslkey")?)),
