@@ -24,14 +24,6 @@ impl Algorithm {
         self.kem(Backend::PORTABLE).expanded_len()
     }
 
-    /// About how long one decapsulation takes in a batch, in nanoseconds, for scheduling. It is no
-    /// part of the compatibility promise.
-    #[doc(hidden)]
-    pub fn batched_nanos(self, backend: Backend) -> u32 {
-        let slowdown = if backend == Backend::PORTABLE { 4 } else { 1 };
-        self.info().cost * 1000 * slowdown
-    }
-
     fn spellings(self) -> impl Iterator<Item = String> {
         let entry = self.entry();
         [&entry.name]

@@ -89,9 +89,15 @@ impl Engine {
 
     /// That of one decapsulation or encapsulation.
     pub(crate) fn work(&self, algorithm: Algorithm) -> Work {
+        let cost = algorithm.info().cost;
+        // In a batch, a unit of cost takes about a microsecond with vector instructions.
+        let unit_nanos = match self.backend == Backend::PORTABLE {
+            true => 4000,
+            false => 1000,
+        };
         Work {
-            price: algorithm.info().cost.into(),
-            nanos: algorithm.batched_nanos(self.backend).into(),
+            price: cost.into(),
+            nanos: (cost * unit_nanos).into(),
         }
     }
 
