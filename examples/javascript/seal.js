@@ -1,4 +1,4 @@
-// Seals an envelope to a key that kemd publishes. docs/envelopes.md gives the format.
+// Seals an envelope to a key that kemd publishes. docs/formats.md gives the format.
 
 import {
   KEM_ML_KEM_512,

@@ -6,10 +6,20 @@ use crate::api::Operation;
 use crate::install::settings;
 use crate::model::error::Reason;
 
-fn assert_has(page: &str, rows: impl IntoIterator<Item = String>) {
+/// The page must have every row, and no other whose first cell `names_one`.
+fn assert_lists(page: &str, rows: impl IntoIterator<Item = String>, names_one: fn(&str) -> bool) {
     let text = std::fs::read_to_string(format!("../docs/{page}")).unwrap();
-    let missing: Vec<_> = rows.into_iter().filter(|row| !text.contains(row)).collect();
+    let rows = Vec::from_iter(rows);
+    let missing = Vec::from_iter(rows.iter().filter(|&row| !text.contains(row)));
     assert!(missing.is_empty(), "{page} lacks {missing:#?}");
+
+    let is_stale = |line: &&str| {
+        let cell = line.strip_prefix("| `").and_then(|it| it.split_once("` |"));
+        cell.is_some_and(|(name, _)| names_one(name))
+            && !rows.iter().any(|row| line.starts_with(row))
+    };
+    let stale = Vec::from_iter(text.lines().filter(is_stale));
+    assert!(stale.is_empty(), "{page} still has {stale:#?}");
 }
 
 #[test]
@@ -19,10 +29,8 @@ fn every_setting_is_listed_with_its_default() {
         serde_json::Value::String(text) => format!("| `{name}` | `{text}` |"),
         other => format!("| `{name}` | `{other}` |"),
     };
-    assert_has(
-        "configuration.md",
-        settings::defaults().into_iter().map(row),
-    );
+    let rows = settings::defaults().into_iter().map(row);
+    assert_lists("configuration.md", rows, |name| !name.contains(['/', '-']));
 }
 
 #[test]
@@ -37,7 +45,7 @@ fn every_route_is_listed_with_its_right() {
             route.method, route.path, route.rpc
         )
     };
-    assert_has("api.md", ROUTES.iter().map(row));
+    assert_lists("api.md", ROUTES.iter().map(row), |name| name.contains(" /"));
 }
 
 #[test]
@@ -51,5 +59,8 @@ fn every_reason_is_listed_with_its_statuses() {
             reason.grpc_code()
         )
     };
-    assert_has("api.md", Reason::ALL.iter().map(row));
+    assert_lists("api.md", Reason::ALL.iter().map(row), |name| {
+        name.bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+    });
 }
