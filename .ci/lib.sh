@@ -46,3 +46,10 @@ need_pip() {
   fi
   PATH=$prefix/bin:$PATH
 }
+
+# still_offers LIST: fails unless standard input, which is sorted, has every line of a released list.
+still_offers() {
+  local gone
+  gone=$(LC_ALL=C comm -23 "$1" -)
+  [[ -z $gone ]] || { printf 'Released, and now gone or changed:\n%s\n' "$gone" >&2 && false; }
+}

@@ -75,6 +75,7 @@ const _: () = {
     } } }
     const _: kemd_core::Backend = <kemd_core::Backend>::PORTABLE;
     const _: fn() -> kemd_core::Backend = <kemd_core::Backend>::detect;
+    { fn f<>() -> impl std::iter::Iterator<Item = kemd_core::Backend> { <kemd_core::Backend>::available() } }
     const _: fn(kemd_core::Backend) -> &'static str = <kemd_core::Backend>::name;
     { fn f() where kemd_core::Backend: std::marker::Send {} }
     { fn f() where kemd_core::Backend: std::marker::Sync {} }
@@ -379,8 +380,44 @@ const _: () = {
 
 #[cfg(feature = "encryption")]
 const _: () = {
+    use kemd_core::encryption::danger_cpa::additive::parameters_packed as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::additive::Additive> = kemd_core::encryption::danger_cpa::additive::parameters_packed;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
     use kemd_core::encryption::danger_cpa::lizard_32 as _;
     const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_32;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
+    use kemd_core::encryption::danger_cpa::lizard_32_packed as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_32_packed;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
+    use kemd_core::encryption::danger_cpa::lizard_classical as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_classical;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
+    use kemd_core::encryption::danger_cpa::lizard_paranoid as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_paranoid;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
+    use kemd_core::encryption::danger_cpa::lizard_recommended as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_recommended;
+};
+
+#[cfg(feature = "encryption")]
+const _: () = {
+    use kemd_core::encryption::danger_cpa::lizard_smartphone as _;
+    const _: fn() -> kemd_core::encryption::Parameters<kemd_core::encryption::danger_cpa::Cpa> = kemd_core::encryption::danger_cpa::lizard_smartphone;
 };
 
 #[cfg(feature = "encryption")]

@@ -44,7 +44,10 @@ const _: () = {
         kemd_formats::Error::KeyFile { 0: a0 } => { let _: *const std::string::String = a0; }
         kemd_formats::Error::RawOnly { 0: a0 } => { let _: *const kemd_core::Algorithm = a0; }
         kemd_formats::Error::TooLong {  } => { }
+        kemd_formats::Error::InfoTooLong {  } => { }
         kemd_formats::Error::Envelope { 0: a0 } => { let _: *const &'static str = a0; }
+        kemd_formats::Error::Offer { 0: a0 } => { let _: *const &'static str = a0; }
+        kemd_formats::Error::ExportLength {  } => { }
         kemd_formats::Error::Scheme { 0: a0 } => { let _: *const kemd_core::Error = a0; }
         _ => {}
     } } }
@@ -185,14 +188,42 @@ const _: () = {
 };
 
 const _: () = {
+    use kemd_formats::hpke::Exporter as _;
+    { fn f(it: &kemd_formats::hpke::Exporter) { match it {
+        kemd_formats::hpke::Exporter { .. } => { }
+    } } }
+    const _: fn(kemd_core::Algorithm, kemd_formats::hpke::Kdf) -> kemd_formats::hpke::Exporter = <kemd_formats::hpke::Exporter>::without_aead;
+    const _: fn(kemd_formats::hpke::Exporter, &kemd_core::SharedSecret, &[u8], &[u8], usize) -> std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_formats::Error> = <kemd_formats::hpke::Exporter>::export;
+    { fn f() where kemd_formats::hpke::Exporter: std::marker::Send {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::marker::Sync {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::marker::Unpin {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::panic::UnwindSafe {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::clone::Clone {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::marker::Copy {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::fmt::Debug {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::convert::From<kemd_formats::hpke::Suite> {} }
+};
+
+const _: () = {
     use kemd_formats::hpke::Kdf as _;
     { fn f(it: &kemd_formats::hpke::Kdf) { match it {
         kemd_formats::hpke::Kdf::HkdfSha256 {  } => { }
         kemd_formats::hpke::Kdf::HkdfSha384 {  } => { }
+        kemd_formats::hpke::Kdf::HkdfSha512 {  } => { }
+        kemd_formats::hpke::Kdf::Shake128 {  } => { }
+        kemd_formats::hpke::Kdf::Shake256 {  } => { }
+        kemd_formats::hpke::Kdf::TurboShake128 {  } => { }
+        kemd_formats::hpke::Kdf::TurboShake256 {  } => { }
         _ => {}
     } } }
     assert!(kemd_formats::hpke::Kdf::HkdfSha256 as i64 == 1);
     assert!(kemd_formats::hpke::Kdf::HkdfSha384 as i64 == 2);
+    assert!(kemd_formats::hpke::Kdf::HkdfSha512 as i64 == 3);
+    assert!(kemd_formats::hpke::Kdf::Shake128 as i64 == 16);
+    assert!(kemd_formats::hpke::Kdf::Shake256 as i64 == 17);
+    assert!(kemd_formats::hpke::Kdf::TurboShake128 as i64 == 18);
+    assert!(kemd_formats::hpke::Kdf::TurboShake256 as i64 == 19);
     const _: &[kemd_formats::hpke::Kdf] = <kemd_formats::hpke::Kdf>::ALL;
     const _: fn(kemd_formats::hpke::Kdf) -> &'static str = <kemd_formats::hpke::Kdf>::name;
     { fn f() where kemd_formats::hpke::Kdf: std::marker::Send {} }
@@ -243,6 +274,7 @@ const _: () = {
     { fn f() where kemd_formats::hpke::Suite: std::marker::Unpin {} }
     { fn f() where kemd_formats::hpke::Suite: std::panic::UnwindSafe {} }
     { fn f() where kemd_formats::hpke::Suite: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_formats::hpke::Exporter: std::convert::From<kemd_formats::hpke::Suite> {} }
     { fn f() where kemd_formats::hpke::Suite: std::clone::Clone {} }
     { fn f() where kemd_formats::hpke::Suite: std::marker::Copy {} }
     { fn f() where kemd_formats::hpke::Suite: std::fmt::Debug {} }
@@ -267,6 +299,8 @@ const _: () = {
         kemd_formats::keys::PublicKeyFormat::Raw {  } => { }
         kemd_formats::keys::PublicKeyFormat::Der {  } => { }
         kemd_formats::keys::PublicKeyFormat::Pem {  } => { }
+        kemd_formats::keys::PublicKeyFormat::Jwk {  } => { }
+        kemd_formats::keys::PublicKeyFormat::Age {  } => { }
         _ => {}
     } } }
     const _: fn(kemd_formats::keys::PublicKeyFormat) -> &'static str = <kemd_formats::keys::PublicKeyFormat>::name;
@@ -299,6 +333,36 @@ const _: () = {
 const _: () = {
     use kemd_formats::keys::encode_public_key as _;
     const _: fn(kemd_core::Algorithm, &[u8], kemd_formats::keys::PublicKeyFormat) -> std::result::Result<std::vec::Vec<u8>, kemd_formats::Error> = kemd_formats::keys::encode_public_key;
+};
+
+const _: () = {
+    use kemd_formats::row::DataKeyId as _;
+    const _: fn(kemd_formats::row::DataKeyId) -> [u8; 16] = |it| it;
+};
+
+const _: () = {
+    use kemd_formats::row::RowKey as _;
+    { fn f(it: &kemd_formats::row::RowKey) { match it {
+        kemd_formats::row::RowKey { .. } => { }
+    } } }
+    const _: fn(kemd_formats::row::DataKeyId, &kemd_formats::sealed_file::DataKey) -> kemd_formats::row::RowKey = <kemd_formats::row::RowKey>::new;
+    const _: fn(&kemd_formats::row::RowKey, &[u8], &[u8]) -> std::result::Result<std::vec::Vec<u8>, kemd_formats::Error> = <kemd_formats::row::RowKey>::encrypt;
+    const _: fn(&kemd_formats::row::RowKey, &[u8], &[u8]) -> std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_formats::OpenError> = <kemd_formats::row::RowKey>::decrypt;
+    { fn f() where kemd_formats::row::RowKey: std::marker::Send {} }
+    { fn f() where kemd_formats::row::RowKey: std::marker::Sync {} }
+    { fn f() where kemd_formats::row::RowKey: std::marker::Unpin {} }
+    { fn f() where kemd_formats::row::RowKey: std::panic::UnwindSafe {} }
+    { fn f() where kemd_formats::row::RowKey: std::panic::RefUnwindSafe {} }
+};
+
+const _: () = {
+    use kemd_formats::row::envelope_aad as _;
+    const _: fn(&kemd_formats::row::DataKeyId, &[u8]) -> std::vec::Vec<u8> = kemd_formats::row::envelope_aad;
+};
+
+const _: () = {
+    use kemd_formats::row::key_id as _;
+    const _: fn(&[u8]) -> std::result::Result<kemd_formats::row::DataKeyId, kemd_formats::OpenError> = kemd_formats::row::key_id;
 };
 
 const _: () = {
@@ -336,6 +400,48 @@ const _: () = {
 const _: () = {
     use kemd_formats::sealed_file::write_header as _;
     { fn f<>(a0: &kemd_formats::Envelope, a1: impl std::io::Write) -> std::io::Result<()> { kemd_formats::sealed_file::write_header(a0, a1) } }
+};
+
+const _: () = {
+    use kemd_formats::session::Offer as _;
+    { fn f(it: &kemd_formats::session::Offer) { match it {
+        kemd_formats::session::Offer { .. } => { }
+    } } }
+    const _: [u8; 4] = <kemd_formats::session::Offer>::MAGIC;
+    const _: fn(&kemd_formats::KeyName, u32, &kemd_core::EncapsulationKey, &[u8]) -> std::result::Result<(kemd_formats::session::Offer, kemd_formats::session::SessionKeys), kemd_formats::Error> = <kemd_formats::session::Offer>::new;
+    const _: fn(&[u8]) -> std::result::Result<kemd_formats::session::Offer, kemd_formats::Error> = <kemd_formats::session::Offer>::parse;
+    const _: fn(&kemd_formats::session::Offer) -> std::vec::Vec<u8> = <kemd_formats::session::Offer>::to_bytes;
+    const _: fn(&kemd_formats::session::Offer, &kemd_core::SharedSecret, &[u8], usize) -> std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_formats::Error> = <kemd_formats::session::Offer>::export;
+    const _: for<'this> fn(&'this kemd_formats::session::Offer) -> &'this kemd_formats::KeyName = <kemd_formats::session::Offer>::key_name;
+    const _: fn(&kemd_formats::session::Offer) -> u32 = <kemd_formats::session::Offer>::version;
+    const _: fn(&kemd_formats::session::Offer) -> kemd_formats::Fingerprint = <kemd_formats::session::Offer>::fingerprint;
+    const _: fn(&kemd_formats::session::Offer) -> kemd_formats::hpke::Suite = <kemd_formats::session::Offer>::suite;
+    const _: for<'this> fn(&'this kemd_formats::session::Offer) -> &'this [u8] = <kemd_formats::session::Offer>::enc;
+    { fn f() where kemd_formats::session::Offer: std::marker::Send {} }
+    { fn f() where kemd_formats::session::Offer: std::marker::Sync {} }
+    { fn f() where kemd_formats::session::Offer: std::marker::Unpin {} }
+    { fn f() where kemd_formats::session::Offer: std::panic::UnwindSafe {} }
+    { fn f() where kemd_formats::session::Offer: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_formats::session::Offer: std::clone::Clone {} }
+    { fn f() where kemd_formats::session::Offer: std::fmt::Debug {} }
+    { fn f() where kemd_formats::session::Offer: std::cmp::Eq {} }
+    { fn f() where kemd_formats::session::Offer: std::cmp::PartialEq {} }
+};
+
+const _: () = {
+    use kemd_formats::session::SessionKeys as _;
+    { fn f(it: &kemd_formats::session::SessionKeys) { match it {
+        kemd_formats::session::SessionKeys { .. } => { }
+    } } }
+    const _: usize = <kemd_formats::session::SessionKeys>::LEN;
+    const _: fn(&[u8]) -> std::result::Result<kemd_formats::session::SessionKeys, kemd_formats::Error> = <kemd_formats::session::SessionKeys>::from_exported;
+    const _: for<'this> fn(&'this kemd_formats::session::SessionKeys) -> &'this [u8; 32] = <kemd_formats::session::SessionKeys>::to_server;
+    const _: for<'this> fn(&'this kemd_formats::session::SessionKeys) -> &'this [u8; 32] = <kemd_formats::session::SessionKeys>::to_client;
+    { fn f() where kemd_formats::session::SessionKeys: std::marker::Send {} }
+    { fn f() where kemd_formats::session::SessionKeys: std::marker::Sync {} }
+    { fn f() where kemd_formats::session::SessionKeys: std::marker::Unpin {} }
+    { fn f() where kemd_formats::session::SessionKeys: std::panic::UnwindSafe {} }
+    { fn f() where kemd_formats::session::SessionKeys: std::panic::RefUnwindSafe {} }
 };
 
 const _: () = {

@@ -100,6 +100,9 @@ const _: () = {
         kemd_hsm_driver::Error::NewerFormat { what: a0, version: a1 } => { let _: *const &'static str = a0; let _: *const u8 = a1; }
         kemd_hsm_driver::Error::Configuration { 0: a0 } => { let _: *const std::string::String = a0; }
         kemd_hsm_driver::Error::Device { 0: a0 } => { let _: *const std::string::String = a0; }
+        kemd_hsm_driver::Error::Refused { 0: a0 } => { let _: *const std::string::String = a0; }
+        kemd_hsm_driver::Error::InvalidKey { 0: a0 } => { let _: *const std::string::String = a0; }
+        kemd_hsm_driver::Error::NotConfigured { 0: a0 } => { let _: *const std::string::String = a0; }
         _ => {}
     } } }
     { fn f() where kemd_hsm_driver::Error: std::marker::Send {} }
@@ -336,6 +339,47 @@ const _: () = {
     { fn f() where kemd_hsm_driver::card::CardDriver: std::marker::Sync {} }
     { fn f() where kemd_hsm_driver::card::CardDriver: std::marker::Unpin {} }
     { fn f() where kemd_hsm_driver::card::CardDriver: kemd_hsm_driver::Driver {} }
+};
+
+const _: () = {
+    use kemd_hsm_driver::card::Domain as _;
+    { fn f(it: &kemd_hsm_driver::card::Domain) { match it {
+        kemd_hsm_driver::card::Domain { .. } => { }
+    } } }
+    const _: fn() -> std::result::Result<kemd_hsm_driver::card::Domain, kemd_hsm_driver::Error> = <kemd_hsm_driver::card::Domain>::generate;
+    const _: fn(&[u8]) -> std::result::Result<kemd_hsm_driver::card::Domain, kemd_hsm_driver::Error> = <kemd_hsm_driver::card::Domain>::from_pem;
+    const _: fn(&kemd_hsm_driver::card::Domain) -> zeroize::Zeroizing<std::string::String> = <kemd_hsm_driver::card::Domain>::to_pem;
+    const _: fn(&kemd_hsm_driver::card::Domain) -> kemd_hsm_driver::card::DomainId = <kemd_hsm_driver::card::Domain>::id;
+    const _: fn(&kemd_hsm_driver::card::Domain, &kemd_core::EncapsulationKey) -> std::result::Result<std::string::String, kemd_hsm_driver::Error> = <kemd_hsm_driver::card::Domain>::ticket;
+    const _: fn(&[kemd_hsm_driver::card::Domain], &kemd_hsm_driver::Keyring, &kemd_hsm_driver::WrappedKey) -> std::result::Result<kemd_hsm_driver::WrappedKey, kemd_hsm_driver::Error> = <kemd_hsm_driver::card::Domain>::unseal;
+    { fn f() where kemd_hsm_driver::card::Domain: std::marker::Send {} }
+    { fn f() where kemd_hsm_driver::card::Domain: std::marker::Sync {} }
+    { fn f() where kemd_hsm_driver::card::Domain: std::marker::Unpin {} }
+    { fn f() where kemd_hsm_driver::card::Domain: std::panic::UnwindSafe {} }
+    { fn f() where kemd_hsm_driver::card::Domain: std::panic::RefUnwindSafe {} }
+};
+
+const _: () = {
+    use kemd_hsm_driver::card::DomainId as _;
+    { fn f(it: &kemd_hsm_driver::card::DomainId) { match it {
+        kemd_hsm_driver::card::DomainId { .. } => { }
+    } } }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::marker::Send {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::marker::Sync {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::marker::Unpin {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::panic::UnwindSafe {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::clone::Clone {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::marker::Copy {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::fmt::Debug {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::cmp::PartialEq {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::cmp::Eq {} }
+    { fn f() where kemd_hsm_driver::card::DomainId: std::fmt::Display {} }
+};
+
+const _: () = {
+    use kemd_hsm_driver::card::read_identity as _;
+    const _: fn(&kemd_hsm_driver::card::CardDevice, std::time::Duration) -> std::result::Result<kemd_core::EncapsulationKey, kemd_hsm_driver::Error> = kemd_hsm_driver::card::read_identity;
 };
 
 const _: () = {

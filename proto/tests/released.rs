@@ -8,10 +8,15 @@ const _: () = {
     { fn f(it: &kemd_proto::Client) { match it {
         kemd_proto::Client { .. } => { }
     } } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[(bytes::Bytes, bytes::Bytes)]) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::open_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[(bytes::Bytes, bytes::Bytes)]) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::seal_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &[(bytes::Bytes, bytes::Bytes)], a2: &kemd_proto::client::RewrapOptions) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rewrap_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &[(bytes::Bytes, bytes::Bytes)], a2: &kemd_proto::client::RewrapOptions) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rescue_all(a0, a1, a2) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_proto::client::Ciphertext) -> impl Future<Output = std::result::Result<kemd_core::SharedSecret, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::decapsulate(a0, a1) } }
     { fn f<S: futures_util::Stream<Item = kemd_proto::client::Ciphertext>>(a0: &kemd_proto::Client, a1: S) -> impl futures_util::Stream<Item = std::result::Result<kemd_core::SharedSecret, kemd_proto::client::Error>> { <kemd_proto::Client>::decapsulate_stream(a0, a1) } }
     { fn f<>(a0: impl std::convert::Into<std::string::String>) -> kemd_proto::client::Builder { <kemd_proto::Client>::builder(a0) } }
     const _: fn(&kemd_proto::Client, std::time::Duration) -> kemd_proto::Client = <kemd_proto::Client>::with_timeout;
+    const _: fn(&kemd_proto::Client, &str) -> kemd_proto::Client = <kemd_proto::Client>::with_request_id;
     { fn f<C: kemd_proto::client::Call>(a0: &kemd_proto::Client, a1: C) -> impl Future<Output = std::result::Result<<C as kemd_proto::client::Call>::Reply, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::call(a0, a1) } }
     { fn f<C: kemd_proto::client::Paged>(a0: &kemd_proto::Client, a1: C) -> impl futures_util::Stream<Item = std::result::Result<<C as kemd_proto::client::Call>::Reply, kemd_proto::client::Error>> { <kemd_proto::Client>::pages(a0, a1) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: kemd_core::Algorithm) -> impl Future<Output = std::result::Result<kemd_proto::v1::Key, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::create_key(a0, a1, a2) } }
@@ -21,6 +26,8 @@ const _: () = {
     { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[u8], a3: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::seal(a0, a1, a2, a3) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_formats::Envelope, a2: &[u8]) -> impl Future<Output = std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::open(a0, a1, a2) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_formats::Envelope, a2: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rewrap(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[u8]) -> impl Future<Output = std::result::Result<(kemd_formats::session::Offer, kemd_formats::session::SessionKeys), kemd_proto::client::Error>> + Send { <kemd_proto::Client>::offer_session(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &kemd_formats::session::Offer, a3: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::session::SessionKeys, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::accept_session(a0, a1, a2, a3) } }
     { fn f<>(a0: &kemd_proto::Client) -> impl Future<Output = std::result::Result<impl futures_util::Stream<Item = std::result::Result<kemd_proto::v1::CreateBackupResponse, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::backup(a0) } }
     const _: fn(&kemd_proto::Client) -> kemd_proto::client::RawClient = <kemd_proto::Client>::raw;
     { fn f() where kemd_proto::Client: std::marker::Send {} }
@@ -58,7 +65,7 @@ const _: () = {
 const _: () = {
     use kemd_proto::Route as _;
     { fn f(it: &kemd_proto::Route) { match it {
-        kemd_proto::Route { method: a0, path: a1, rpc: a2, .. } => { let _: *const &'static str = a0; let _: *const &'static str = a1; let _: *const &'static str = a2; }
+        kemd_proto::Route { method: a0, path: a1, rpc: a2, idempotency: a3, .. } => { let _: *const &'static str = a0; let _: *const &'static str = a1; let _: *const &'static str = a2; let _: *const kemd_proto::v1::Idempotency = a3; }
     } } }
     { fn f() where kemd_proto::Route: std::marker::Send {} }
     { fn f() where kemd_proto::Route: std::marker::Sync {} }
@@ -154,10 +161,15 @@ const _: () = {
     { fn f(it: &kemd_proto::client::Client) { match it {
         kemd_proto::client::Client { .. } => { }
     } } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[(bytes::Bytes, bytes::Bytes)]) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::open_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[(bytes::Bytes, bytes::Bytes)]) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::seal_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &[(bytes::Bytes, bytes::Bytes)], a2: &kemd_proto::client::RewrapOptions) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rewrap_all(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &[(bytes::Bytes, bytes::Bytes)], a2: &kemd_proto::client::RewrapOptions) -> impl Future<Output = std::result::Result<std::vec::Vec<std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rescue_all(a0, a1, a2) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_proto::client::Ciphertext) -> impl Future<Output = std::result::Result<kemd_core::SharedSecret, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::decapsulate(a0, a1) } }
     { fn f<S: futures_util::Stream<Item = kemd_proto::client::Ciphertext>>(a0: &kemd_proto::Client, a1: S) -> impl futures_util::Stream<Item = std::result::Result<kemd_core::SharedSecret, kemd_proto::client::Error>> { <kemd_proto::Client>::decapsulate_stream(a0, a1) } }
     { fn f<>(a0: impl std::convert::Into<std::string::String>) -> kemd_proto::client::Builder { <kemd_proto::Client>::builder(a0) } }
     const _: fn(&kemd_proto::Client, std::time::Duration) -> kemd_proto::Client = <kemd_proto::Client>::with_timeout;
+    const _: fn(&kemd_proto::Client, &str) -> kemd_proto::Client = <kemd_proto::Client>::with_request_id;
     { fn f<C: kemd_proto::client::Call>(a0: &kemd_proto::Client, a1: C) -> impl Future<Output = std::result::Result<<C as kemd_proto::client::Call>::Reply, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::call(a0, a1) } }
     { fn f<C: kemd_proto::client::Paged>(a0: &kemd_proto::Client, a1: C) -> impl futures_util::Stream<Item = std::result::Result<<C as kemd_proto::client::Call>::Reply, kemd_proto::client::Error>> { <kemd_proto::Client>::pages(a0, a1) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: kemd_core::Algorithm) -> impl Future<Output = std::result::Result<kemd_proto::v1::Key, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::create_key(a0, a1, a2) } }
@@ -167,6 +179,8 @@ const _: () = {
     { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[u8], a3: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::seal(a0, a1, a2, a3) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_formats::Envelope, a2: &[u8]) -> impl Future<Output = std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::open(a0, a1, a2) } }
     { fn f<>(a0: &kemd_proto::Client, a1: &kemd_formats::Envelope, a2: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::rewrap(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &[u8]) -> impl Future<Output = std::result::Result<(kemd_formats::session::Offer, kemd_formats::session::SessionKeys), kemd_proto::client::Error>> + Send { <kemd_proto::Client>::offer_session(a0, a1, a2) } }
+    { fn f<>(a0: &kemd_proto::Client, a1: &str, a2: &kemd_formats::session::Offer, a3: &[u8]) -> impl Future<Output = std::result::Result<kemd_formats::session::SessionKeys, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::accept_session(a0, a1, a2, a3) } }
     { fn f<>(a0: &kemd_proto::Client) -> impl Future<Output = std::result::Result<impl futures_util::Stream<Item = std::result::Result<kemd_proto::v1::CreateBackupResponse, kemd_proto::client::Error>>, kemd_proto::client::Error>> + Send { <kemd_proto::Client>::backup(a0) } }
     const _: fn(&kemd_proto::Client) -> kemd_proto::client::RawClient = <kemd_proto::Client>::raw;
     { fn f() where kemd_proto::Client: std::marker::Send {} }
@@ -178,6 +192,26 @@ const _: () = {
 
 const _: () = {
     use kemd_proto::client::Code as _;
+};
+
+const _: () = {
+    use kemd_proto::client::DataKeyId as _;
+};
+
+const _: () = {
+    use kemd_proto::client::DataKeyStore as _;
+    { fn has<T: std::marker::Send + std::marker::Sync>() {} fn f<T: kemd_proto::client::DataKeyStore>() { has::<T>() } }
+    { fn f<T: kemd_proto::client::DataKeyStore>(_: T::Error) {} }
+    struct Outside<T>(T);
+    impl<T: std::marker::Send + std::marker::Sync> kemd_proto::client::DataKeyStore for Outside<T> {
+        type Error = String;
+        fn get<>(self: &Self, id: kemd_formats::row::DataKeyId) -> impl std::future::Future<Output = std::result::Result<std::option::Option<std::vec::Vec<u8>>, <Self as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { async { loop {} } }
+        fn put<>(self: &Self, id: kemd_formats::row::DataKeyId, envelope: std::vec::Vec<u8>) -> impl std::future::Future<Output = std::result::Result<(), <Self as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { async { loop {} } }
+        fn all<>(self: &Self) -> impl std::future::Future<Output = std::result::Result<std::vec::Vec<(kemd_formats::row::DataKeyId, std::vec::Vec<u8>)>, <Self as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { async { loop {} } }
+    }
+    { fn f<>(a0: &Outside<()>, a1: kemd_formats::row::DataKeyId) -> impl std::future::Future<Output = std::result::Result<std::option::Option<std::vec::Vec<u8>>, <Outside<()> as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { <Outside<()> as kemd_proto::client::DataKeyStore>::get(a0, a1) } }
+    { fn f<>(a0: &Outside<()>, a1: kemd_formats::row::DataKeyId, a2: std::vec::Vec<u8>) -> impl std::future::Future<Output = std::result::Result<(), <Outside<()> as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { <Outside<()> as kemd_proto::client::DataKeyStore>::put(a0, a1, a2) } }
+    { fn f<>(a0: &Outside<()>) -> impl std::future::Future<Output = std::result::Result<std::vec::Vec<(kemd_formats::row::DataKeyId, std::vec::Vec<u8>)>, <Outside<()> as kemd_proto::client::DataKeyStore>::Error>> + std::marker::Send { <Outside<()> as kemd_proto::client::DataKeyStore>::all(a0) } }
 };
 
 const _: () = {
@@ -199,6 +233,7 @@ const _: () = {
         kemd_proto::client::Error::Configuration { 0: a0 } => { let _: *const std::string::String = a0; }
         kemd_proto::client::Error::Format { 0: a0 } => { let _: *const kemd_formats::Error = a0; }
         kemd_proto::client::Error::Purpose { 0: a0 } => { let _: *const &'static str = a0; }
+        kemd_proto::client::Error::DataKeyStore { 0: a0 } => { let _: *const std::string::String = a0; }
         kemd_proto::client::Error::Protocol { 0: a0 } => { let _: *const std::string::String = a0; }
         _ => {}
     } } }
@@ -216,6 +251,7 @@ const _: () = {
     { fn f() where kemd_proto::client::Error: std::convert::From<kemd_formats::Error> {} }
     { fn f() where kemd_proto::client::Error: std::convert::From<tonic::Status> {} }
     { fn f() where kemd_proto::client::Error: std::convert::From<kemd_proto::v1::Error> {} }
+    { fn f() where kemd_proto::client::Error: std::convert::From<kemd_formats::OpenError> {} }
     { fn f() where kemd_proto::client::Error: std::convert::From<kemd_core::Error> {} }
 };
 
@@ -233,6 +269,10 @@ const _: () = {
 
 const _: () = {
     use kemd_proto::client::KeyName as _;
+};
+
+const _: () = {
+    use kemd_proto::client::Offer as _;
 };
 
 const _: () = {
@@ -255,6 +295,8 @@ const _: () = {
     const _: fn(&kemd_proto::client::Recipient) -> std::result::Result<(kemd_proto::client::Ciphertext, kemd_core::SharedSecret), kemd_proto::client::Error> = <kemd_proto::client::Recipient>::encapsulate;
     const _: fn(&kemd_proto::client::Recipient, &[u8], &[u8]) -> std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error> = <kemd_proto::client::Recipient>::seal;
     const _: fn(&kemd_proto::client::Recipient, kemd_formats::hpke::Kdf, kemd_formats::hpke::Aead, &[u8], &[u8]) -> std::result::Result<kemd_formats::Envelope, kemd_proto::client::Error> = <kemd_proto::client::Recipient>::seal_with;
+    const _: fn(&kemd_proto::client::Recipient, kemd_formats::hpke::Kdf, kemd_formats::hpke::Aead, &[u8], &[u8], &[u8]) -> std::result::Result<kemd_formats::hpke::Sealed, kemd_proto::client::Error> = <kemd_proto::client::Recipient>::seal_hpke;
+    const _: fn(&kemd_proto::client::Recipient, &[u8]) -> std::result::Result<(kemd_formats::session::Offer, kemd_formats::session::SessionKeys), kemd_proto::client::Error> = <kemd_proto::client::Recipient>::offer_session;
     const _: for<'this> fn(&'this kemd_proto::client::Recipient) -> &'this kemd_formats::KeyName = <kemd_proto::client::Recipient>::name;
     const _: fn(&kemd_proto::client::Recipient) -> u32 = <kemd_proto::client::Recipient>::version;
     const _: fn(&kemd_proto::client::Recipient) -> kemd_formats::Fingerprint = <kemd_proto::client::Recipient>::fingerprint;
@@ -281,12 +323,301 @@ const _: () = {
 };
 
 const _: () = {
+    use kemd_proto::client::RewrapOptions as _;
+    { fn f(it: &kemd_proto::client::RewrapOptions) { match it {
+        kemd_proto::client::RewrapOptions { .. } => { }
+    } } }
+    { fn f<>(a0: kemd_proto::client::RewrapOptions, a1: impl std::convert::Into<std::string::String>) -> kemd_proto::client::RewrapOptions { <kemd_proto::client::RewrapOptions>::to(a0, a1) } }
+    const _: fn(kemd_proto::client::RewrapOptions, bool) -> kemd_proto::client::RewrapOptions = <kemd_proto::client::RewrapOptions>::allow_imported;
+    const _: fn(kemd_proto::client::RewrapOptions, bool) -> kemd_proto::client::RewrapOptions = <kemd_proto::client::RewrapOptions>::allow_weaker;
+    { fn f() where kemd_proto::client::RewrapOptions: std::marker::Send {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::marker::Sync {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::marker::Unpin {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::clone::Clone {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::fmt::Debug {} }
+    { fn f() where kemd_proto::client::RewrapOptions: std::default::Default {} }
+};
+
+const _: () = {
+    use kemd_proto::client::RowCipher as _;
+    { fn f<S>(it: &kemd_proto::client::RowCipher<S>) { match it {
+        kemd_proto::client::RowCipher { .. } => { }
+    } } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: &kemd_proto::Client, a1: &str, a2: S, a3: &[u8]) -> kemd_proto::client::RowCipher<S> { <kemd_proto::client::RowCipher<S>>::new(a0, a1, a2, a3) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: kemd_proto::client::RowCipher<S>, a1: std::time::Duration) -> kemd_proto::client::RowCipher<S> { <kemd_proto::client::RowCipher<S>>::max_age(a0, a1) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: kemd_proto::client::RowCipher<S>, a1: u32) -> kemd_proto::client::RowCipher<S> { <kemd_proto::client::RowCipher<S>>::max_uses(a0, a1) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: &kemd_proto::client::RowCipher<S>, a1: &[u8], a2: &[u8]) -> impl Future<Output = std::result::Result<std::vec::Vec<u8>, kemd_proto::client::Error>> + Send { <kemd_proto::client::RowCipher<S>>::encrypt(a0, a1, a2) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: &kemd_proto::client::RowCipher<S>, a1: &[u8], a2: &[u8]) -> impl Future<Output = std::result::Result<zeroize::Zeroizing<std::vec::Vec<u8>>, kemd_proto::client::Error>> + Send { <kemd_proto::client::RowCipher<S>>::decrypt(a0, a1, a2) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: &kemd_proto::client::RowCipher<S>) -> impl Future<Output = std::result::Result<usize, kemd_proto::client::Error>> + Send { <kemd_proto::client::RowCipher<S>>::rewrap(a0) } }
+    { fn f<S: kemd_proto::client::DataKeyStore>(a0: &kemd_proto::client::RowCipher<S>) -> impl Future<Output = std::result::Result<usize, kemd_proto::client::Error>> + Send { <kemd_proto::client::RowCipher<S>>::rescue(a0) } }
+    { fn has<S, It: std::marker::Send>() where S: std::marker::Send {} fn f<S>() where S: std::marker::Send { has::<S, kemd_proto::client::RowCipher<S>>() } }
+    { fn has<S, It: std::marker::Sync>() where S: std::marker::Sync {} fn f<S>() where S: std::marker::Sync { has::<S, kemd_proto::client::RowCipher<S>>() } }
+    { fn has<S, It: std::marker::Unpin>() where S: std::marker::Unpin {} fn f<S>() where S: std::marker::Unpin { has::<S, kemd_proto::client::RowCipher<S>>() } }
+};
+
+const _: () = {
+    use kemd_proto::client::Sealed as _;
+};
+
+const _: () = {
+    use kemd_proto::client::SessionKeys as _;
+};
+
+const _: () = {
     use kemd_proto::client::SharedSecret as _;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::AUDIT_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::AUDIT_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::BATCH_TOO_LARGE as _;
+    const _: &str = kemd_proto::client::reason::BATCH_TOO_LARGE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::CANCELLED as _;
+    const _: &str = kemd_proto::client::reason::CANCELLED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::CONFLICT as _;
+    const _: &str = kemd_proto::client::reason::CONFLICT;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::CONSENT_REQUIRED as _;
+    const _: &str = kemd_proto::client::reason::CONSENT_REQUIRED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::DEADLINE_EXCEEDED as _;
+    const _: &str = kemd_proto::client::reason::DEADLINE_EXCEEDED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::DEVICE_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::DEVICE_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::DRAINING as _;
+    const _: &str = kemd_proto::client::reason::DRAINING;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::FINGERPRINT_MISMATCH as _;
+    const _: &str = kemd_proto::client::reason::FINGERPRINT_MISMATCH;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::ILLEGAL_STATE_CHANGE as _;
+    const _: &str = kemd_proto::client::reason::ILLEGAL_STATE_CHANGE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::INTERNAL as _;
+    const _: &str = kemd_proto::client::reason::INTERNAL;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::INVALID_ARGUMENT as _;
+    const _: &str = kemd_proto::client::reason::INVALID_ARGUMENT;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::INVALID_KEY_NAME as _;
+    const _: &str = kemd_proto::client::reason::INVALID_KEY_NAME;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::INVALID_PRIVATE_KEY as _;
+    const _: &str = kemd_proto::client::reason::INVALID_PRIVATE_KEY;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::ISSUER_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::ISSUER_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::KEY_DISABLED as _;
+    const _: &str = kemd_proto::client::reason::KEY_DISABLED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::KEY_EXISTS as _;
+    const _: &str = kemd_proto::client::reason::KEY_EXISTS;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::KEY_NOT_FOUND as _;
+    const _: &str = kemd_proto::client::reason::KEY_NOT_FOUND;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::MALFORMED_REQUEST as _;
+    const _: &str = kemd_proto::client::reason::MALFORMED_REQUEST;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::MASTER_KEY_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::MASTER_KEY_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::METHOD_NOT_ALLOWED as _;
+    const _: &str = kemd_proto::client::reason::METHOD_NOT_ALLOWED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::NOT_CONFIGURED as _;
+    const _: &str = kemd_proto::client::reason::NOT_CONFIGURED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::OPEN_FAILED as _;
+    const _: &str = kemd_proto::client::reason::OPEN_FAILED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::OVERLOADED as _;
+    const _: &str = kemd_proto::client::reason::OVERLOADED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::PERMISSION_DENIED as _;
+    const _: &str = kemd_proto::client::reason::PERMISSION_DENIED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::PLACEMENT_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::PLACEMENT_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::QUOTA_EXCEEDED as _;
+    const _: &str = kemd_proto::client::reason::QUOTA_EXCEEDED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::RATE_LIMITED as _;
+    const _: &str = kemd_proto::client::reason::RATE_LIMITED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::RECORD_DAMAGED as _;
+    const _: &str = kemd_proto::client::reason::RECORD_DAMAGED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::RECORD_TOO_NEW as _;
+    const _: &str = kemd_proto::client::reason::RECORD_TOO_NEW;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::REQUEST_ID_REUSED as _;
+    const _: &str = kemd_proto::client::reason::REQUEST_ID_REUSED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::REQUEST_TOO_LARGE as _;
+    const _: &str = kemd_proto::client::reason::REQUEST_TOO_LARGE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::REQUEST_TOO_SLOW as _;
+    const _: &str = kemd_proto::client::reason::REQUEST_TOO_SLOW;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::ROUTE_NOT_FOUND as _;
+    const _: &str = kemd_proto::client::reason::ROUTE_NOT_FOUND;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::STORE_UNAVAILABLE as _;
+    const _: &str = kemd_proto::client::reason::STORE_UNAVAILABLE;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::UNAUTHENTICATED as _;
+    const _: &str = kemd_proto::client::reason::UNAUTHENTICATED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::UNKNOWN_ALGORITHM as _;
+    const _: &str = kemd_proto::client::reason::UNKNOWN_ALGORITHM;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::UNSUPPORTED_ENCODING as _;
+    const _: &str = kemd_proto::client::reason::UNSUPPORTED_ENCODING;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::VERSION_IS_PRIMARY as _;
+    const _: &str = kemd_proto::client::reason::VERSION_IS_PRIMARY;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::VERSION_NOT_ENABLED as _;
+    const _: &str = kemd_proto::client::reason::VERSION_NOT_ENABLED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::VERSION_NOT_FOUND as _;
+    const _: &str = kemd_proto::client::reason::VERSION_NOT_FOUND;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::VERSION_REQUIRED as _;
+    const _: &str = kemd_proto::client::reason::VERSION_REQUIRED;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::WEAK_ALGORITHM as _;
+    const _: &str = kemd_proto::client::reason::WEAK_ALGORITHM;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::WRONG_CIPHERTEXT_LENGTH as _;
+    const _: &str = kemd_proto::client::reason::WRONG_CIPHERTEXT_LENGTH;
+};
+
+const _: () = {
+    use kemd_proto::client::reason::WRONG_PURPOSE as _;
+    const _: &str = kemd_proto::client::reason::WRONG_PURPOSE;
 };
 
 const _: () = {
     use kemd_proto::openapi as _;
     const _: fn() -> &'static str = kemd_proto::openapi;
+};
+
+const _: () = {
+    use kemd_proto::v1::AccessRule as _;
+    { fn f(it: &kemd_proto::v1::AccessRule) { match it {
+        kemd_proto::v1::AccessRule { effect: a0, callers: a1, claims: a2, rights: a3, line: a4, .. } => { let _: *const std::string::String = a0; let _: *const std::vec::Vec<std::string::String> = a1; let _: *const std::vec::Vec<std::string::String> = a2; let _: *const std::vec::Vec<std::string::String> = a3; let _: *const u32 = a4; }
+    } } }
+    { fn f() where kemd_proto::v1::AccessRule: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::AccessRule>() } }
+    { fn f() where kemd_proto::v1::AccessRule: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::AccessRule: prost::Message {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::default::Default {} }
+    { fn f() where kemd_proto::v1::AccessRule: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -300,13 +631,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::Algorithm: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::Algorithm: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::Algorithm: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Algorithm>() } }
+    { fn f() where kemd_proto::v1::Algorithm: serde::Serialize {} }
     { fn f() where kemd_proto::v1::Algorithm: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::Algorithm: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::Algorithm: prost::Message {} }
     { fn f() where kemd_proto::v1::Algorithm: std::default::Default {} }
     { fn f() where kemd_proto::v1::Algorithm: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::Algorithm: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Algorithm>() } }
 };
 
 const _: () = {
@@ -320,13 +651,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::BatchDecapsulateResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchDecapsulateRequest>() } }
+    { fn f() where kemd_proto::v1::BatchDecapsulateRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::BatchDecapsulateRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchDecapsulateRequest>() } }
 };
 
 const _: () = {
@@ -339,13 +670,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchDecapsulateResponse>() } }
+    { fn f() where kemd_proto::v1::BatchDecapsulateResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::BatchDecapsulateResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::BatchDecapsulateResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchDecapsulateResponse>() } }
 };
 
 const _: () = {
@@ -359,13 +690,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::BatchOpenResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchOpenRequest>() } }
+    { fn f() where kemd_proto::v1::BatchOpenRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::BatchOpenRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::BatchOpenRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchOpenRequest>() } }
 };
 
 const _: () = {
@@ -378,13 +709,53 @@ const _: () = {
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchOpenResponse>() } }
+    { fn f() where kemd_proto::v1::BatchOpenResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::BatchOpenResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::BatchOpenResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchOpenResponse>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::BatchRewrapRequest as _;
+    { fn f(it: &kemd_proto::v1::BatchRewrapRequest) { match it {
+        kemd_proto::v1::BatchRewrapRequest { target_key: a0, items: a1, allow_imported: a2, allow_weaker: a3, .. } => { let _: *const std::string::String = a0; let _: *const std::vec::Vec<kemd_proto::v1::RewrapItem> = a1; let _: *const bool = a2; let _: *const bool = a3; }
+    } } }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::EnvelopeResults> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchRewrapRequest>() } }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::BatchRewrapRequest: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::BatchSealRequest as _;
+    { fn f(it: &kemd_proto::v1::BatchSealRequest) { match it {
+        kemd_proto::v1::BatchSealRequest { name: a0, items: a1, version: a2, kdf: a3, aead: a4, .. } => { let _: *const std::string::String = a0; let _: *const std::vec::Vec<kemd_proto::v1::SealItem> = a1; let _: *const u32 = a2; let _: *const std::string::String = a3; let _: *const std::string::String = a4; }
+    } } }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::EnvelopeResults> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::BatchSealRequest>() } }
+    { fn f() where kemd_proto::v1::BatchSealRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::BatchSealRequest: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -397,6 +768,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateBackupRequest>() } }
+    { fn f() where kemd_proto::v1::CreateBackupRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::cmp::PartialEq {} }
@@ -405,8 +778,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateBackupRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::CreateBackupRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::CreateBackupRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateBackupRequest>() } }
 };
 
 const _: () = {
@@ -419,6 +790,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateBackupResponse>() } }
+    { fn f() where kemd_proto::v1::CreateBackupResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::cmp::Eq {} }
@@ -426,14 +799,12 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateBackupResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::CreateBackupResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::CreateBackupResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateBackupResponse>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::CreateKeyRequest as _;
     { fn f(it: &kemd_proto::v1::CreateKeyRequest) { match it {
-        kemd_proto::v1::CreateKeyRequest { name: a0, algorithm: a1, allow_weak: a2, purpose: a3, placement: a4, rotation_period: a5, use_budget: a6, request_id: a7, dry_run: a8, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const bool = a2; let _: *const std::string::String = a3; let _: *const std::string::String = a4; let _: *const std::option::Option<pbjson_types::Duration> = a5; let _: *const u64 = a6; let _: *const std::string::String = a7; let _: *const bool = a8; }
+        kemd_proto::v1::CreateKeyRequest { name: a0, algorithm: a1, allow_weak: a2, purpose: a3, placement: a4, rotation_period: a5, use_budget: a6, request_id: a7, dry_run: a8, labels: a9, description: a10, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const bool = a2; let _: *const std::string::String = a3; let _: *const std::string::String = a4; let _: *const std::option::Option<pbjson_types::Duration> = a5; let _: *const u64 = a6; let _: *const std::string::String = a7; let _: *const bool = a8; let _: *const std::vec::Vec<std::string::String> = a9; let _: *const std::string::String = a10; }
     } } }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::marker::Send {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::marker::Sync {} }
@@ -441,6 +812,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateKeyRequest>() } }
+    { fn f() where kemd_proto::v1::CreateKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::cmp::Eq {} }
@@ -448,8 +821,27 @@ const _: () = {
     { fn f() where kemd_proto::v1::CreateKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::CreateKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::CreateKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::CreateKeyRequest>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::DataKey as _;
+    { fn f(it: &kemd_proto::v1::DataKey) { match it {
+        kemd_proto::v1::DataKey { plaintext: a0, envelope: a1, version: a2, .. } => { let _: *const bytes::Bytes = a0; let _: *const bytes::Bytes = a1; let _: *const u32 = a2; }
+    } } }
+    { fn f() where kemd_proto::v1::DataKey: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::DataKey: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::DataKey: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::DataKey: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::DataKey: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DataKey>() } }
+    { fn f() where kemd_proto::v1::DataKey: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::DataKey: std::fmt::Debug {} }
+    { fn f() where kemd_proto::v1::DataKey: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::DataKey: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::DataKey: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::DataKey: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::DataKey: prost::Message {} }
+    { fn f() where kemd_proto::v1::DataKey: std::default::Default {} }
 };
 
 const _: () = {
@@ -462,6 +854,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateItem: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateItem>() } }
+    { fn f() where kemd_proto::v1::DecapsulateItem: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::cmp::Eq {} }
@@ -469,8 +863,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateItem: prost::Message {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::default::Default {} }
     { fn f() where kemd_proto::v1::DecapsulateItem: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::DecapsulateItem: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateItem>() } }
 };
 
 const _: () = {
@@ -484,6 +876,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::DecapsulateResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateRequest>() } }
+    { fn f() where kemd_proto::v1::DecapsulateRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::cmp::Eq {} }
@@ -491,8 +885,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::DecapsulateRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::DecapsulateRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateRequest>() } }
 };
 
 const _: () = {
@@ -505,6 +897,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateResponse>() } }
+    { fn f() where kemd_proto::v1::DecapsulateResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::cmp::PartialEq {} }
@@ -512,8 +906,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::DecapsulateResponse: std::default::Default {} }
-    { fn f() where kemd_proto::v1::DecapsulateResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateResponse>() } }
 };
 
 const _: () = {
@@ -526,6 +918,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateResult: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateResult>() } }
+    { fn f() where kemd_proto::v1::DecapsulateResult: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::cmp::PartialEq {} }
@@ -533,8 +927,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DecapsulateResult: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: prost::Message {} }
     { fn f() where kemd_proto::v1::DecapsulateResult: std::default::Default {} }
-    { fn f() where kemd_proto::v1::DecapsulateResult: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DecapsulateResult>() } }
 };
 
 const _: () = {
@@ -548,6 +940,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::KeyVersion> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DestroyVersionRequest>() } }
+    { fn f() where kemd_proto::v1::DestroyVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::cmp::Eq {} }
@@ -555,8 +949,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DestroyVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::DestroyVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::DestroyVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DestroyVersionRequest>() } }
 };
 
 const _: () = {
@@ -569,13 +961,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::Device: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::Device: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::Device: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Device>() } }
+    { fn f() where kemd_proto::v1::Device: serde::Serialize {} }
     { fn f() where kemd_proto::v1::Device: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::Device: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::Device: prost::Message {} }
     { fn f() where kemd_proto::v1::Device: std::default::Default {} }
     { fn f() where kemd_proto::v1::Device: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::Device: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Device>() } }
 };
 
 const _: () = {
@@ -589,6 +981,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::KeyVersion> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DisableVersionRequest>() } }
+    { fn f() where kemd_proto::v1::DisableVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::cmp::Eq {} }
@@ -596,8 +990,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::DisableVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::DisableVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::DisableVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::DisableVersionRequest>() } }
 };
 
 const _: () = {
@@ -611,6 +1003,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::KeyVersion> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EnableVersionRequest>() } }
+    { fn f() where kemd_proto::v1::EnableVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::cmp::Eq {} }
@@ -618,8 +1012,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::EnableVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::EnableVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::EnableVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EnableVersionRequest>() } }
 };
 
 const _: () = {
@@ -633,6 +1025,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::EncapsulateResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EncapsulateRequest>() } }
+    { fn f() where kemd_proto::v1::EncapsulateRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::cmp::Eq {} }
@@ -640,8 +1034,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::EncapsulateRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::EncapsulateRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::EncapsulateRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EncapsulateRequest>() } }
 };
 
 const _: () = {
@@ -654,6 +1046,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EncapsulateResponse>() } }
+    { fn f() where kemd_proto::v1::EncapsulateResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::cmp::PartialEq {} }
@@ -661,8 +1055,46 @@ const _: () = {
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::EncapsulateResponse: std::default::Default {} }
-    { fn f() where kemd_proto::v1::EncapsulateResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EncapsulateResponse>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::EnvelopeResult as _;
+    { fn f(it: &kemd_proto::v1::EnvelopeResult) { match it {
+        kemd_proto::v1::EnvelopeResult { envelope: a0, name: a1, version: a2, error: a3, .. } => { let _: *const bytes::Bytes = a0; let _: *const std::string::String = a1; let _: *const u32 = a2; let _: *const std::option::Option<kemd_proto::v1::Error> = a3; }
+    } } }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EnvelopeResult>() } }
+    { fn f() where kemd_proto::v1::EnvelopeResult: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: prost::Message {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::default::Default {} }
+    { fn f() where kemd_proto::v1::EnvelopeResult: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::EnvelopeResults as _;
+    { fn f(it: &kemd_proto::v1::EnvelopeResults) { match it {
+        kemd_proto::v1::EnvelopeResults { results: a0, .. } => { let _: *const std::vec::Vec<kemd_proto::v1::EnvelopeResult> = a0; }
+    } } }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::EnvelopeResults>() } }
+    { fn f() where kemd_proto::v1::EnvelopeResults: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: prost::Message {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::default::Default {} }
+    { fn f() where kemd_proto::v1::EnvelopeResults: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -676,6 +1108,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::Error: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::Error: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::client::Error: std::convert::From<kemd_proto::v1::Error> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Error>() } }
+    { fn f() where kemd_proto::v1::Error: serde::Serialize {} }
     { fn f() where kemd_proto::v1::Error: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::Error: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::Error: std::cmp::Eq {} }
@@ -683,8 +1117,133 @@ const _: () = {
     { fn f() where kemd_proto::v1::Error: prost::Message {} }
     { fn f() where kemd_proto::v1::Error: std::default::Default {} }
     { fn f() where kemd_proto::v1::Error: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::Error: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Error>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::ExportSecretRequest as _;
+    { fn f(it: &kemd_proto::v1::ExportSecretRequest) { match it {
+        kemd_proto::v1::ExportSecretRequest { name: a0, offer: a1, context: a2, length: a3, version: a4, enc: a5, info: a6, kdf: a7, aead: a8, fingerprint: a9, .. } => { let _: *const std::string::String = a0; let _: *const bytes::Bytes = a1; let _: *const bytes::Bytes = a2; let _: *const u32 = a3; let _: *const u32 = a4; let _: *const bytes::Bytes = a5; let _: *const bytes::Bytes = a6; let _: *const std::string::String = a7; let _: *const std::string::String = a8; let _: *const std::string::String = a9; }
+    } } }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::ExportSecretResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ExportSecretRequest>() } }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::ExportSecretRequest: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::ExportSecretResponse as _;
+    { fn f(it: &kemd_proto::v1::ExportSecretResponse) { match it {
+        kemd_proto::v1::ExportSecretResponse { secret: a0, version: a1, .. } => { let _: *const bytes::Bytes = a0; let _: *const u32 = a1; }
+    } } }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ExportSecretResponse>() } }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::fmt::Debug {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: prost::Message {} }
+    { fn f() where kemd_proto::v1::ExportSecretResponse: std::default::Default {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::Finding as _;
+    { fn f(it: &kemd_proto::v1::Finding) { match it {
+        kemd_proto::v1::Finding { kind: a0, name: a1, version: a2, since: a3, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const u32 = a2; let _: *const std::option::Option<pbjson_types::Timestamp> = a3; }
+    } } }
+    { fn f() where kemd_proto::v1::Finding: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::Finding: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::Finding: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::Finding: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::Finding: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Finding>() } }
+    { fn f() where kemd_proto::v1::Finding: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::Finding: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::Finding: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::Finding: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::Finding: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::Finding: prost::Message {} }
+    { fn f() where kemd_proto::v1::Finding: std::default::Default {} }
+    { fn f() where kemd_proto::v1::Finding: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::GenerateDataKeyRequest as _;
+    { fn f(it: &kemd_proto::v1::GenerateDataKeyRequest) { match it {
+        kemd_proto::v1::GenerateDataKeyRequest { name: a0, aad: a1, length: a2, without_plaintext: a3, .. } => { let _: *const std::string::String = a0; let _: *const bytes::Bytes = a1; let _: *const u32 = a2; let _: *const bool = a3; }
+    } } }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::DataKey> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GenerateDataKeyRequest>() } }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::GenerateDataKeyRequest: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::GetKeyAccessRequest as _;
+    { fn f(it: &kemd_proto::v1::GetKeyAccessRequest) { match it {
+        kemd_proto::v1::GetKeyAccessRequest { name: a0, .. } => { let _: *const std::string::String = a0; }
+    } } }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::GetKeyAccessResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetKeyAccessRequest>() } }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessRequest: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::GetKeyAccessResponse as _;
+    { fn f(it: &kemd_proto::v1::GetKeyAccessResponse) { match it {
+        kemd_proto::v1::GetKeyAccessResponse { rules: a0, .. } => { let _: *const std::vec::Vec<kemd_proto::v1::AccessRule> = a0; }
+    } } }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetKeyAccessResponse>() } }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: prost::Message {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::default::Default {} }
+    { fn f() where kemd_proto::v1::GetKeyAccessResponse: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -698,6 +1257,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetKeyRequest>() } }
+    { fn f() where kemd_proto::v1::GetKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::cmp::Eq {} }
@@ -705,8 +1266,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetKeyRequest>() } }
 };
 
 const _: () = {
@@ -720,6 +1279,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::MasterKeyStatus> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetMasterKeyStatusRequest>() } }
+    { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::cmp::PartialEq {} }
@@ -728,8 +1289,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetMasterKeyStatusRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetMasterKeyStatusRequest>() } }
 };
 
 const _: () = {
@@ -743,6 +1302,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::PublicKey> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetPublicKeyRequest>() } }
+    { fn f() where kemd_proto::v1::GetPublicKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::cmp::Eq {} }
@@ -750,8 +1311,48 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetPublicKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetPublicKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetPublicKeyRequest>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::GetReportRequest as _;
+    { fn f(it: &kemd_proto::v1::GetReportRequest) { match it {
+        kemd_proto::v1::GetReportRequest { prefix: a0, labels: a1, archived: a2, idle_for: a3, page_token: a4, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const std::string::String = a2; let _: *const std::option::Option<pbjson_types::Duration> = a3; let _: *const std::string::String = a4; }
+    } } }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::GetReportResponse> {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: kemd_proto::client::Paged {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetReportRequest>() } }
+    { fn f() where kemd_proto::v1::GetReportRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::GetReportRequest: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::GetReportResponse as _;
+    { fn f(it: &kemd_proto::v1::GetReportResponse) { match it {
+        kemd_proto::v1::GetReportResponse { findings: a0, next_page_token: a1, keys: a2, .. } => { let _: *const std::vec::Vec<kemd_proto::v1::Finding> = a0; let _: *const std::string::String = a1; let _: *const u32 = a2; }
+    } } }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetReportResponse>() } }
+    { fn f() where kemd_proto::v1::GetReportResponse: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: prost::Message {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::default::Default {} }
+    { fn f() where kemd_proto::v1::GetReportResponse: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -765,6 +1366,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetStatusRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::GetStatusResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetStatusRequest>() } }
+    { fn f() where kemd_proto::v1::GetStatusRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::cmp::PartialEq {} }
@@ -773,27 +1376,25 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetStatusRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetStatusRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetStatusRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetStatusRequest>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::GetStatusResponse as _;
     { fn f(it: &kemd_proto::v1::GetStatusResponse) { match it {
-        kemd_proto::v1::GetStatusResponse { release: a0, ready: a1, uptime: a2, backend: a3, workers: a4, store: a5, store_age: a6, cache_bytes: a7, queued_items: a8, devices: a9, broken_files: a10, .. } => { let _: *const std::string::String = a0; let _: *const bool = a1; let _: *const std::option::Option<pbjson_types::Duration> = a2; let _: *const std::string::String = a3; let _: *const u32 = a4; let _: *const std::string::String = a5; let _: *const std::option::Option<pbjson_types::Duration> = a6; let _: *const u64 = a7; let _: *const u64 = a8; let _: *const std::vec::Vec<kemd_proto::v1::Device> = a9; let _: *const std::vec::Vec<std::string::String> = a10; }
+        kemd_proto::v1::GetStatusResponse { release: a0, ready: a1, uptime: a2, backend: a3, workers: a4, store: a5, store_age: a6, cache_bytes: a7, queued_items: a8, devices: a9, broken_files: a10, protections: a11, .. } => { let _: *const std::string::String = a0; let _: *const bool = a1; let _: *const std::option::Option<pbjson_types::Duration> = a2; let _: *const std::string::String = a3; let _: *const u32 = a4; let _: *const std::string::String = a5; let _: *const std::option::Option<pbjson_types::Duration> = a6; let _: *const u64 = a7; let _: *const u64 = a8; let _: *const std::vec::Vec<kemd_proto::v1::Device> = a9; let _: *const std::vec::Vec<std::string::String> = a10; let _: *const std::vec::Vec<kemd_proto::v1::Protection> = a11; }
     } } }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::marker::Send {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::marker::Sync {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetStatusResponse>() } }
+    { fn f() where kemd_proto::v1::GetStatusResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetStatusResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetStatusResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetStatusResponse>() } }
 };
 
 const _: () = {
@@ -807,6 +1408,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::KeyVersion> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetVersionRequest>() } }
+    { fn f() where kemd_proto::v1::GetVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::cmp::Eq {} }
@@ -814,8 +1417,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::GetVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::GetVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::GetVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::GetVersionRequest>() } }
 };
 
 const _: () = {
@@ -828,6 +1429,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::Grant: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::Grant: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::Grant: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Grant>() } }
+    { fn f() where kemd_proto::v1::Grant: serde::Serialize {} }
     { fn f() where kemd_proto::v1::Grant: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::Grant: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::Grant: std::cmp::Eq {} }
@@ -835,8 +1438,44 @@ const _: () = {
     { fn f() where kemd_proto::v1::Grant: prost::Message {} }
     { fn f() where kemd_proto::v1::Grant: std::default::Default {} }
     { fn f() where kemd_proto::v1::Grant: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::Grant: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Grant>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::Idempotency as _;
+    { fn f(it: &kemd_proto::v1::Idempotency) { match it {
+        kemd_proto::v1::Idempotency::Unspecified { .. } => { }
+        kemd_proto::v1::Idempotency::ReadOnly { .. } => { }
+        kemd_proto::v1::Idempotency::Repeatable { .. } => { }
+        kemd_proto::v1::Idempotency::ByRequestId { .. } => { }
+        kemd_proto::v1::Idempotency::None { .. } => { }
+        _ => {}
+    } } }
+    assert!(kemd_proto::v1::Idempotency::Unspecified as i64 == 0);
+    assert!(kemd_proto::v1::Idempotency::ReadOnly as i64 == 1);
+    assert!(kemd_proto::v1::Idempotency::Repeatable as i64 == 2);
+    assert!(kemd_proto::v1::Idempotency::ByRequestId as i64 == 3);
+    assert!(kemd_proto::v1::Idempotency::None as i64 == 4);
+    const _: fn(i32) -> bool = <kemd_proto::v1::Idempotency>::is_valid;
+    { const fn f<>(a0: i32) -> bool { <kemd_proto::v1::Idempotency>::is_valid(a0) } }
+    const _: fn(i32) -> std::option::Option<kemd_proto::v1::Idempotency> = <kemd_proto::v1::Idempotency>::from_i32;
+    const _: fn(&kemd_proto::v1::Idempotency) -> &'static str = <kemd_proto::v1::Idempotency>::as_str_name;
+    const _: fn(&str) -> std::option::Option<kemd_proto::v1::Idempotency> = <kemd_proto::v1::Idempotency>::from_str_name;
+    { fn f() where kemd_proto::v1::Idempotency: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::marker::Copy {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::fmt::Debug {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::cmp::PartialOrd {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::cmp::Ord {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::default::Default {} }
+    { fn f() where i32: std::convert::From<kemd_proto::v1::Idempotency> {} }
+    { fn f() where kemd_proto::v1::Idempotency: std::convert::TryFrom<i32, Error = prost::UnknownEnumValue> {} }
 };
 
 const _: () = {
@@ -850,6 +1489,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ImportKeyRequest>() } }
+    { fn f() where kemd_proto::v1::ImportKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::cmp::PartialEq {} }
@@ -857,20 +1498,20 @@ const _: () = {
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::ImportKeyRequest: std::default::Default {} }
-    { fn f() where kemd_proto::v1::ImportKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ImportKeyRequest>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::Key as _;
     { fn f(it: &kemd_proto::v1::Key) { match it {
-        kemd_proto::v1::Key { name: a0, algorithm: a1, primary_version: a2, latest_version: a3, purpose: a4, placement: a5, owner: a6, create_time: a7, update_time: a8, rotation_period: a9, next_rotation_time: a10, use_budget: a11, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const u32 = a2; let _: *const u32 = a3; let _: *const std::string::String = a4; let _: *const std::string::String = a5; let _: *const std::string::String = a6; let _: *const std::option::Option<pbjson_types::Timestamp> = a7; let _: *const std::option::Option<pbjson_types::Timestamp> = a8; let _: *const std::option::Option<pbjson_types::Duration> = a9; let _: *const std::option::Option<pbjson_types::Timestamp> = a10; let _: *const u64 = a11; }
+        kemd_proto::v1::Key { name: a0, algorithm: a1, primary_version: a2, latest_version: a3, purpose: a4, placement: a5, owner: a6, create_time: a7, update_time: a8, rotation_period: a9, next_rotation_time: a10, use_budget: a11, labels: a12, description: a13, disabled: a14, archived: a15, .. } => { let _: *const std::string::String = a0; let _: *const std::string::String = a1; let _: *const u32 = a2; let _: *const u32 = a3; let _: *const std::string::String = a4; let _: *const std::string::String = a5; let _: *const std::string::String = a6; let _: *const std::option::Option<pbjson_types::Timestamp> = a7; let _: *const std::option::Option<pbjson_types::Timestamp> = a8; let _: *const std::option::Option<pbjson_types::Duration> = a9; let _: *const std::option::Option<pbjson_types::Timestamp> = a10; let _: *const u64 = a11; let _: *const std::vec::Vec<std::string::String> = a12; let _: *const std::string::String = a13; let _: *const bool = a14; let _: *const bool = a15; }
     } } }
     { fn f() where kemd_proto::v1::Key: std::marker::Send {} }
     { fn f() where kemd_proto::v1::Key: std::marker::Sync {} }
     { fn f() where kemd_proto::v1::Key: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::Key: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::Key: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Key>() } }
+    { fn f() where kemd_proto::v1::Key: serde::Serialize {} }
     { fn f() where kemd_proto::v1::Key: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::Key: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::Key: std::cmp::Eq {} }
@@ -878,8 +1519,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::Key: prost::Message {} }
     { fn f() where kemd_proto::v1::Key: std::default::Default {} }
     { fn f() where kemd_proto::v1::Key: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::Key: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Key>() } }
 };
 
 const _: () = {
@@ -892,6 +1531,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::KeyEvent: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::KeyEvent>() } }
+    { fn f() where kemd_proto::v1::KeyEvent: serde::Serialize {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::cmp::Eq {} }
@@ -899,8 +1540,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::KeyEvent: prost::Message {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::default::Default {} }
     { fn f() where kemd_proto::v1::KeyEvent: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::KeyEvent: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::KeyEvent>() } }
 };
 
 const _: () = {
@@ -913,6 +1552,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::KeyVersion: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::KeyVersion>() } }
+    { fn f() where kemd_proto::v1::KeyVersion: serde::Serialize {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::cmp::Eq {} }
@@ -920,8 +1561,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::KeyVersion: prost::Message {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::default::Default {} }
     { fn f() where kemd_proto::v1::KeyVersion: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::KeyVersion: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::KeyVersion>() } }
 };
 
 const _: () = {
@@ -935,6 +1574,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::ListAlgorithmsResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListAlgorithmsRequest>() } }
+    { fn f() where kemd_proto::v1::ListAlgorithmsRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::cmp::PartialEq {} }
@@ -943,8 +1584,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListAlgorithmsRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListAlgorithmsRequest>() } }
 };
 
 const _: () = {
@@ -957,13 +1596,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListAlgorithmsResponse>() } }
+    { fn f() where kemd_proto::v1::ListAlgorithmsResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListAlgorithmsResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListAlgorithmsResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListAlgorithmsResponse>() } }
 };
 
 const _: () = {
@@ -978,6 +1617,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::ListKeyEventsResponse> {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: kemd_proto::client::Paged {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeyEventsRequest>() } }
+    { fn f() where kemd_proto::v1::ListKeyEventsRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::cmp::Eq {} }
@@ -985,8 +1626,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListKeyEventsRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListKeyEventsRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeyEventsRequest>() } }
 };
 
 const _: () = {
@@ -999,19 +1638,19 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeyEventsResponse>() } }
+    { fn f() where kemd_proto::v1::ListKeyEventsResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListKeyEventsResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListKeyEventsResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeyEventsResponse>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::ListKeysRequest as _;
     { fn f(it: &kemd_proto::v1::ListKeysRequest) { match it {
-        kemd_proto::v1::ListKeysRequest { page_size: a0, page_token: a1, prefix: a2, .. } => { let _: *const u32 = a0; let _: *const std::string::String = a1; let _: *const std::string::String = a2; }
+        kemd_proto::v1::ListKeysRequest { page_size: a0, page_token: a1, prefix: a2, labels: a3, archived: a4, .. } => { let _: *const u32 = a0; let _: *const std::string::String = a1; let _: *const std::string::String = a2; let _: *const std::string::String = a3; let _: *const std::string::String = a4; }
     } } }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::marker::Send {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::marker::Sync {} }
@@ -1020,6 +1659,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeysRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::ListKeysResponse> {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: kemd_proto::client::Paged {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeysRequest>() } }
+    { fn f() where kemd_proto::v1::ListKeysRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::cmp::Eq {} }
@@ -1027,8 +1668,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeysRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListKeysRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListKeysRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeysRequest>() } }
 };
 
 const _: () = {
@@ -1041,13 +1680,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListKeysResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeysResponse>() } }
+    { fn f() where kemd_proto::v1::ListKeysResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListKeysResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListKeysResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListKeysResponse>() } }
 };
 
 const _: () = {
@@ -1062,6 +1701,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::ListVersionsResponse> {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: kemd_proto::client::Paged {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListVersionsRequest>() } }
+    { fn f() where kemd_proto::v1::ListVersionsRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::cmp::Eq {} }
@@ -1069,8 +1710,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListVersionsRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListVersionsRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListVersionsRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListVersionsRequest>() } }
 };
 
 const _: () = {
@@ -1083,13 +1722,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListVersionsResponse>() } }
+    { fn f() where kemd_proto::v1::ListVersionsResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::ListVersionsResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::ListVersionsResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::ListVersionsResponse>() } }
 };
 
 const _: () = {
@@ -1102,6 +1741,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::MasterKey: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::MasterKey: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::MasterKey: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::MasterKey>() } }
+    { fn f() where kemd_proto::v1::MasterKey: serde::Serialize {} }
     { fn f() where kemd_proto::v1::MasterKey: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::MasterKey: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::MasterKey: std::cmp::Eq {} }
@@ -1109,8 +1750,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::MasterKey: prost::Message {} }
     { fn f() where kemd_proto::v1::MasterKey: std::default::Default {} }
     { fn f() where kemd_proto::v1::MasterKey: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::MasterKey: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::MasterKey>() } }
 };
 
 const _: () = {
@@ -1123,13 +1762,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::MasterKeyStatus>() } }
+    { fn f() where kemd_proto::v1::MasterKeyStatus: serde::Serialize {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: prost::Message {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::default::Default {} }
     { fn f() where kemd_proto::v1::MasterKeyStatus: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::MasterKeyStatus: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::MasterKeyStatus>() } }
 };
 
 const _: () = {
@@ -1142,6 +1781,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenItem: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::OpenItem: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::OpenItem: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenItem>() } }
+    { fn f() where kemd_proto::v1::OpenItem: serde::Serialize {} }
     { fn f() where kemd_proto::v1::OpenItem: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::OpenItem: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::OpenItem: std::cmp::Eq {} }
@@ -1149,8 +1790,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenItem: prost::Message {} }
     { fn f() where kemd_proto::v1::OpenItem: std::default::Default {} }
     { fn f() where kemd_proto::v1::OpenItem: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::OpenItem: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenItem>() } }
 };
 
 const _: () = {
@@ -1164,6 +1803,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::OpenRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::OpenResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenRequest>() } }
+    { fn f() where kemd_proto::v1::OpenRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::cmp::Eq {} }
@@ -1171,8 +1812,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::OpenRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::OpenRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenRequest>() } }
 };
 
 const _: () = {
@@ -1185,6 +1824,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenResponse>() } }
+    { fn f() where kemd_proto::v1::OpenResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::cmp::PartialEq {} }
@@ -1192,8 +1833,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenResponse: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::OpenResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::OpenResponse: std::default::Default {} }
-    { fn f() where kemd_proto::v1::OpenResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenResponse>() } }
 };
 
 const _: () = {
@@ -1206,6 +1845,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenResult: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::OpenResult: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::OpenResult: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenResult>() } }
+    { fn f() where kemd_proto::v1::OpenResult: serde::Serialize {} }
     { fn f() where kemd_proto::v1::OpenResult: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::OpenResult: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::OpenResult: std::cmp::PartialEq {} }
@@ -1213,8 +1854,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::OpenResult: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::OpenResult: prost::Message {} }
     { fn f() where kemd_proto::v1::OpenResult: std::default::Default {} }
-    { fn f() where kemd_proto::v1::OpenResult: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::OpenResult>() } }
 };
 
 const _: () = {
@@ -1228,6 +1867,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::PromoteVersionRequest>() } }
+    { fn f() where kemd_proto::v1::PromoteVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::cmp::Eq {} }
@@ -1235,8 +1876,27 @@ const _: () = {
     { fn f() where kemd_proto::v1::PromoteVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::PromoteVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::PromoteVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::PromoteVersionRequest>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::Protection as _;
+    { fn f(it: &kemd_proto::v1::Protection) { match it {
+        kemd_proto::v1::Protection { name: a0, in_force: a1, detail: a2, .. } => { let _: *const std::string::String = a0; let _: *const bool = a1; let _: *const std::string::String = a2; }
+    } } }
+    { fn f() where kemd_proto::v1::Protection: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::Protection: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::Protection: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::Protection: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::Protection: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::Protection>() } }
+    { fn f() where kemd_proto::v1::Protection: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::Protection: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::Protection: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::Protection: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::Protection: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::Protection: prost::Message {} }
+    { fn f() where kemd_proto::v1::Protection: std::default::Default {} }
+    { fn f() where kemd_proto::v1::Protection: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -1250,6 +1910,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::PublicKey: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::PublicKey: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::client::Recipient: std::convert::TryFrom<kemd_proto::v1::PublicKey, Error = kemd_proto::client::Error> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::PublicKey>() } }
+    { fn f() where kemd_proto::v1::PublicKey: serde::Serialize {} }
     { fn f() where kemd_proto::v1::PublicKey: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::PublicKey: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::PublicKey: std::cmp::Eq {} }
@@ -1257,8 +1919,26 @@ const _: () = {
     { fn f() where kemd_proto::v1::PublicKey: prost::Message {} }
     { fn f() where kemd_proto::v1::PublicKey: std::default::Default {} }
     { fn f() where kemd_proto::v1::PublicKey: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::PublicKey: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::PublicKey>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::RescueRequest as _;
+    { fn f(it: &kemd_proto::v1::RescueRequest) { match it {
+        kemd_proto::v1::RescueRequest { items: a0, allow_imported: a1, allow_weaker: a2, .. } => { let _: *const std::vec::Vec<kemd_proto::v1::RewrapItem> = a0; let _: *const bool = a1; let _: *const bool = a2; }
+    } } }
+    { fn f() where kemd_proto::v1::RescueRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::RescueRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::EnvelopeResults> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RescueRequest>() } }
+    { fn f() where kemd_proto::v1::RescueRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::RescueRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::RescueRequest: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -1272,6 +1952,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::KeyVersion> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RestoreVersionRequest>() } }
+    { fn f() where kemd_proto::v1::RestoreVersionRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::cmp::Eq {} }
@@ -1279,8 +1961,27 @@ const _: () = {
     { fn f() where kemd_proto::v1::RestoreVersionRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::RestoreVersionRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RestoreVersionRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RestoreVersionRequest>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::RewrapItem as _;
+    { fn f(it: &kemd_proto::v1::RewrapItem) { match it {
+        kemd_proto::v1::RewrapItem { envelope: a0, aad: a1, .. } => { let _: *const bytes::Bytes = a0; let _: *const bytes::Bytes = a1; }
+    } } }
+    { fn f() where kemd_proto::v1::RewrapItem: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapItem>() } }
+    { fn f() where kemd_proto::v1::RewrapItem: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::RewrapItem: prost::Message {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::default::Default {} }
+    { fn f() where kemd_proto::v1::RewrapItem: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -1295,6 +1996,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::RewrapRecordsResponse> {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: kemd_proto::client::Paged {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRecordsRequest>() } }
+    { fn f() where kemd_proto::v1::RewrapRecordsRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::cmp::Eq {} }
@@ -1302,8 +2005,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::RewrapRecordsRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RewrapRecordsRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRecordsRequest>() } }
 };
 
 const _: () = {
@@ -1316,6 +2017,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRecordsResponse>() } }
+    { fn f() where kemd_proto::v1::RewrapRecordsResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::cmp::Eq {} }
@@ -1323,14 +2026,12 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::RewrapRecordsResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RewrapRecordsResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRecordsResponse>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::RewrapRequest as _;
     { fn f(it: &kemd_proto::v1::RewrapRequest) { match it {
-        kemd_proto::v1::RewrapRequest { envelope: a0, aad: a1, allow_imported: a2, allow_weaker: a3, .. } => { let _: *const bytes::Bytes = a0; let _: *const bytes::Bytes = a1; let _: *const bool = a2; let _: *const bool = a3; }
+        kemd_proto::v1::RewrapRequest { envelope: a0, aad: a1, allow_imported: a2, allow_weaker: a3, target_key: a4, .. } => { let _: *const bytes::Bytes = a0; let _: *const bytes::Bytes = a1; let _: *const bool = a2; let _: *const bool = a3; let _: *const std::string::String = a4; }
     } } }
     { fn f() where kemd_proto::v1::RewrapRequest: std::marker::Send {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::marker::Sync {} }
@@ -1338,6 +2039,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::RewrapRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::RewrapResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRequest>() } }
+    { fn f() where kemd_proto::v1::RewrapRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::cmp::Eq {} }
@@ -1345,8 +2048,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::RewrapRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RewrapRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapRequest>() } }
 };
 
 const _: () = {
@@ -1359,6 +2060,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapResponse>() } }
+    { fn f() where kemd_proto::v1::RewrapResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::cmp::Eq {} }
@@ -1366,8 +2069,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::RewrapResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::RewrapResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RewrapResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RewrapResponse>() } }
 };
 
 const _: () = {
@@ -1381,6 +2082,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RotateKeyRequest>() } }
+    { fn f() where kemd_proto::v1::RotateKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::cmp::Eq {} }
@@ -1388,8 +2091,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::RotateKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::RotateKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RotateKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RotateKeyRequest>() } }
 };
 
 const _: () = {
@@ -1403,6 +2104,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::MasterKeyStatus> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RotateMasterKeyRequest>() } }
+    { fn f() where kemd_proto::v1::RotateMasterKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::cmp::PartialEq {} }
@@ -1411,8 +2114,94 @@ const _: () = {
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::RotateMasterKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::RotateMasterKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::RotateMasterKeyRequest>() } }
+};
+
+const _: () = {
+    use kemd_proto::v1::SealItem as _;
+    { fn f(it: &kemd_proto::v1::SealItem) { match it {
+        kemd_proto::v1::SealItem { plaintext: a0, aad: a1, .. } => { let _: *const bytes::Bytes = a0; let _: *const bytes::Bytes = a1; }
+    } } }
+    { fn f() where kemd_proto::v1::SealItem: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::SealItem: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::SealItem: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::SealItem: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::SealItem: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::SealItem>() } }
+    { fn f() where kemd_proto::v1::SealItem: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::SealItem: std::fmt::Debug {} }
+    { fn f() where kemd_proto::v1::SealItem: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::SealItem: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::SealItem: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::SealItem: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::SealItem: prost::Message {} }
+    { fn f() where kemd_proto::v1::SealItem: std::default::Default {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::SealRequest as _;
+    { fn f(it: &kemd_proto::v1::SealRequest) { match it {
+        kemd_proto::v1::SealRequest { name: a0, plaintext: a1, aad: a2, version: a3, kdf: a4, aead: a5, .. } => { let _: *const std::string::String = a0; let _: *const bytes::Bytes = a1; let _: *const bytes::Bytes = a2; let _: *const u32 = a3; let _: *const std::string::String = a4; let _: *const std::string::String = a5; }
+    } } }
+    { fn f() where kemd_proto::v1::SealRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::SealRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::SealResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::SealRequest>() } }
+    { fn f() where kemd_proto::v1::SealRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::fmt::Debug {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::SealRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::SealRequest: std::default::Default {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::SealResponse as _;
+    { fn f(it: &kemd_proto::v1::SealResponse) { match it {
+        kemd_proto::v1::SealResponse { envelope: a0, version: a1, .. } => { let _: *const bytes::Bytes = a0; let _: *const u32 = a1; }
+    } } }
+    { fn f() where kemd_proto::v1::SealResponse: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::SealResponse>() } }
+    { fn f() where kemd_proto::v1::SealResponse: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::SealResponse: prost::Message {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::default::Default {} }
+    { fn f() where kemd_proto::v1::SealResponse: std::fmt::Debug {} }
+};
+
+const _: () = {
+    use kemd_proto::v1::SetKeyStateRequest as _;
+    { fn f(it: &kemd_proto::v1::SetKeyStateRequest) { match it {
+        kemd_proto::v1::SetKeyStateRequest { name: a0, disabled: a1, archived: a2, dry_run: a3, .. } => { let _: *const std::string::String = a0; let _: *const std::option::Option<bool> = a1; let _: *const std::option::Option<bool> = a2; let _: *const bool = a3; }
+    } } }
+    const _: fn(&kemd_proto::v1::SetKeyStateRequest) -> bool = <kemd_proto::v1::SetKeyStateRequest>::disabled;
+    const _: fn(&kemd_proto::v1::SetKeyStateRequest) -> bool = <kemd_proto::v1::SetKeyStateRequest>::archived;
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::marker::Send {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::marker::Sync {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::marker::Unpin {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::panic::UnwindSafe {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::panic::RefUnwindSafe {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::SetKeyStateRequest>() } }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: serde::Serialize {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::clone::Clone {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::cmp::PartialEq {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::cmp::Eq {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::hash::Hash {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: prost::Message {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::default::Default {} }
+    { fn f() where kemd_proto::v1::SetKeyStateRequest: std::fmt::Debug {} }
 };
 
 const _: () = {
@@ -1425,6 +2214,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::StreamDecapsulateRequest>() } }
+    { fn f() where kemd_proto::v1::StreamDecapsulateRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::cmp::Eq {} }
@@ -1432,8 +2223,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::StreamDecapsulateRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::StreamDecapsulateRequest>() } }
 };
 
 const _: () = {
@@ -1446,6 +2235,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::StreamDecapsulateResponse>() } }
+    { fn f() where kemd_proto::v1::StreamDecapsulateResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::fmt::Debug {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::cmp::PartialEq {} }
@@ -1453,22 +2244,23 @@ const _: () = {
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::hash::Hash {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::StreamDecapsulateResponse: std::default::Default {} }
-    { fn f() where kemd_proto::v1::StreamDecapsulateResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::StreamDecapsulateResponse>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::UpdateKeyRequest as _;
     { fn f(it: &kemd_proto::v1::UpdateKeyRequest) { match it {
-        kemd_proto::v1::UpdateKeyRequest { name: a0, rotation_period: a1, use_budget: a2, dry_run: a3, .. } => { let _: *const std::string::String = a0; let _: *const std::option::Option<pbjson_types::Duration> = a1; let _: *const std::option::Option<u64> = a2; let _: *const bool = a3; }
+        kemd_proto::v1::UpdateKeyRequest { name: a0, rotation_period: a1, use_budget: a2, dry_run: a3, set_labels: a4, remove_labels: a5, description: a6, .. } => { let _: *const std::string::String = a0; let _: *const std::option::Option<pbjson_types::Duration> = a1; let _: *const std::option::Option<u64> = a2; let _: *const bool = a3; let _: *const std::vec::Vec<std::string::String> = a4; let _: *const std::vec::Vec<std::string::String> = a5; let _: *const std::option::Option<std::string::String> = a6; }
     } } }
     const _: fn(&kemd_proto::v1::UpdateKeyRequest) -> u64 = <kemd_proto::v1::UpdateKeyRequest>::use_budget;
+    const _: for<'this> fn(&'this kemd_proto::v1::UpdateKeyRequest) -> &'this str = <kemd_proto::v1::UpdateKeyRequest>::description;
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::marker::Send {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::marker::Sync {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::Key> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::UpdateKeyRequest>() } }
+    { fn f() where kemd_proto::v1::UpdateKeyRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::cmp::Eq {} }
@@ -1476,8 +2268,6 @@ const _: () = {
     { fn f() where kemd_proto::v1::UpdateKeyRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::UpdateKeyRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::UpdateKeyRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::UpdateKeyRequest>() } }
 };
 
 const _: () = {
@@ -1491,6 +2281,8 @@ const _: () = {
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::panic::RefUnwindSafe {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: kemd_proto::client::Call<Reply = kemd_proto::v1::WhoAmIResponse> {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::WhoAmIRequest>() } }
+    { fn f() where kemd_proto::v1::WhoAmIRequest: serde::Serialize {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::marker::Copy {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::cmp::PartialEq {} }
@@ -1499,14 +2291,12 @@ const _: () = {
     { fn f() where kemd_proto::v1::WhoAmIRequest: prost::Message {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::default::Default {} }
     { fn f() where kemd_proto::v1::WhoAmIRequest: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::WhoAmIRequest: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::WhoAmIRequest>() } }
 };
 
 const _: () = {
     use kemd_proto::v1::WhoAmIResponse as _;
     { fn f(it: &kemd_proto::v1::WhoAmIResponse) { match it {
-        kemd_proto::v1::WhoAmIResponse { identity: a0, expire_time: a1, grants: a2, work_per_second: a3, max_keys: a4, max_versions: a5, max_stored_bytes: a6, .. } => { let _: *const std::string::String = a0; let _: *const std::option::Option<pbjson_types::Timestamp> = a1; let _: *const std::vec::Vec<kemd_proto::v1::Grant> = a2; let _: *const std::option::Option<u32> = a3; let _: *const u64 = a4; let _: *const u64 = a5; let _: *const u64 = a6; }
+        kemd_proto::v1::WhoAmIResponse { identity: a0, expire_time: a1, grants: a2, work_per_second: a3, max_keys: a4, max_versions: a5, max_stored_bytes: a6, denials: a7, .. } => { let _: *const std::string::String = a0; let _: *const std::option::Option<pbjson_types::Timestamp> = a1; let _: *const std::vec::Vec<kemd_proto::v1::Grant> = a2; let _: *const std::option::Option<u32> = a3; let _: *const u64 = a4; let _: *const u64 = a5; let _: *const u64 = a6; let _: *const std::vec::Vec<kemd_proto::v1::Grant> = a7; }
     } } }
     const _: fn(&kemd_proto::v1::WhoAmIResponse) -> u32 = <kemd_proto::v1::WhoAmIResponse>::work_per_second;
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::marker::Send {} }
@@ -1514,13 +2304,13 @@ const _: () = {
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::marker::Unpin {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::panic::UnwindSafe {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::panic::RefUnwindSafe {} }
+    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::WhoAmIResponse>() } }
+    { fn f() where kemd_proto::v1::WhoAmIResponse: serde::Serialize {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::clone::Clone {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::cmp::PartialEq {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: prost::Message {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::default::Default {} }
     { fn f() where kemd_proto::v1::WhoAmIResponse: std::fmt::Debug {} }
-    { fn f() where kemd_proto::v1::WhoAmIResponse: serde::Serialize {} }
-    { fn has<'de, It: serde::Deserialize<'de>>() {} fn f<'de>() { has::<kemd_proto::v1::WhoAmIResponse>() } }
 };
 
 const _: () = {
@@ -1562,6 +2352,7 @@ const _: () = {
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetKeyRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::Key>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_key(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::ListKeysRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::ListKeysResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::list_keys(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::UpdateKeyRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::Key>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::update_key(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::SetKeyStateRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::Key>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::set_key_state(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::RotateKeyRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::Key>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::rotate_key(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::PromoteVersionRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::Key>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::promote_version(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetVersionRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::KeyVersion>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_version(a0, a1) } }
@@ -1571,14 +2362,22 @@ const _: () = {
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::DestroyVersionRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::KeyVersion>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::destroy_version(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::RestoreVersionRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::KeyVersion>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::restore_version(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::ListKeyEventsRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::ListKeyEventsResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::list_key_events(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetReportRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::GetReportResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_report(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetKeyAccessRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::GetKeyAccessResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_key_access(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetPublicKeyRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::PublicKey>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_public_key(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::EncapsulateRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::EncapsulateResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::encapsulate(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::DecapsulateRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::DecapsulateResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::decapsulate(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::BatchDecapsulateRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::BatchDecapsulateResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::batch_decapsulate(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoStreamingRequest<Message = kemd_proto::v1::StreamDecapsulateRequest>) -> impl Future<Output = std::result::Result<tonic::Response<tonic::codec::Streaming<kemd_proto::v1::StreamDecapsulateResponse>>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::stream_decapsulate(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::SealRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::SealResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::seal(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::BatchSealRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::EnvelopeResults>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::batch_seal(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GenerateDataKeyRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::DataKey>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::generate_data_key(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::OpenRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::OpenResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::open(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::BatchOpenRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::BatchOpenResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::batch_open(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::RewrapRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::RewrapResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::rewrap(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::BatchRewrapRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::EnvelopeResults>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::batch_rewrap(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::RescueRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::EnvelopeResults>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::rescue(a0, a1) } }
+    { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::ExportSecretRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::ExportSecretResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::export_secret(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::ListAlgorithmsRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::ListAlgorithmsResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::list_algorithms(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::WhoAmIRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::WhoAmIResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::who_am_i(a0, a1) } }
     { fn f<T>(a0: &mut kemd_proto::v1::kem_service_client::KemServiceClient<T>, a1: impl Send + tonic::IntoRequest<kemd_proto::v1::GetStatusRequest>) -> impl Future<Output = std::result::Result<tonic::Response<kemd_proto::v1::GetStatusResponse>, tonic::Status>> where T: tonic::client::GrpcService<tonic::body::Body>, <T as tonic::client::GrpcService<tonic::body::Body>>::Error: std::convert::Into<tonic::codegen::StdError>, <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody: tonic::codegen::Body<Data = bytes::Bytes> + std::marker::Send + 'static, <<T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody as tonic::codegen::Body>::Error: std::convert::Into<tonic::codegen::StdError> + std::marker::Send { <kemd_proto::v1::kem_service_client::KemServiceClient<T>>::get_status(a0, a1) } }

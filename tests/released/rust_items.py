@@ -147,6 +147,9 @@ class Crate:
             return
         yield "struct Outside<T>(T);"
         yield f"impl<T: {supertraits}> {path} for Outside<T> {{"
+        yield from (
+            f"    type {m['name']} = String;" for m in members if "assoc_type" in m["inner"]
+        )
         for name, method in methods:
             if not method["has_body"]:
                 inputs, output = method["sig"]["inputs"], method["sig"]["output"]
@@ -154,7 +157,8 @@ class Crate:
                 result = self.syntax.type(output) if output else "()"
                 parameters, bounds = self.syntax.generics(method["generics"])
                 head = f"fn {name}<{', '.join(parameters)}>({arguments})"
-                yield f"    {head} -> {result}{bounds} {{ loop {{}} }}"
+                body = "async { loop {} }" if result.startswith("impl std::future") else "loop {}"
+                yield f"    {head} -> {result}{bounds} {{ {body} }}"
         yield "}"
         for name, method in methods:
             yield from self.function(f"<Self as {path}>::{name}", method, owner="Outside<()>")
