@@ -104,6 +104,15 @@ def test_a_data_key_is_bounded_in_uses_and_age(client, key, monkeypatch):
     assert len(store) == 11
 
 
+def test_an_integer_row_is_refused_by_name_before_a_key_is_made(client, key):
+    store = {}
+    cipher = kemd.RowCipher(client, key, store)
+    for call in (cipher.encrypt, cipher.decrypt):
+        with pytest.raises(TypeError, match="row must be bytes, not int"):
+            call(7, b"hi")
+    assert not store
+
+
 def test_nothing_is_encrypted_under_a_key_that_was_not_stored(client, key):
     class Full(dict):
         def __setitem__(self, *_):

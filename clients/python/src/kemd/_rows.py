@@ -60,6 +60,7 @@ class RowCipher:
 
     def encrypt(self, row: bytes, plaintext: bytes) -> bytes:
         """Encrypts a value. Decrypting it takes the same `row`, such as the primary key."""
+        _require_bytes(row=row, plaintext=plaintext)
         with self._lock:
             spent = self._uses_left == 0 or time.monotonic() >= self._expires
             # A forked child would count the same key's uses a second time.
@@ -74,6 +75,7 @@ class RowCipher:
 
     def decrypt(self, row: bytes, value: bytes) -> bytes:
         """A wrong row, a wrong context and altered data all raise `OpenFailed`."""
+        _require_bytes(row=row, value=value)
         prefix, rest = bytes(value[:_PREFIX_LEN]), value[_PREFIX_LEN:]
         if len(value) < _OVERHEAD or prefix[:1] != _FORMAT_VERSION:
             raise open_failed()
@@ -136,3 +138,10 @@ _PREFIX_LEN = 1 + _ID_LEN
 _OVERHEAD = _PREFIX_LEN + _NONCE_LEN + _TAG_LEN
 _NONCE_BOUND = 1 << 32
 _OPENED_KEYS = 1024
+
+
+def _require_bytes(**arguments: object) -> None:
+    for name, argument in arguments.items():
+        if not isinstance(argument, bytes | bytearray | memoryview):
+            kind = type(argument).__name__
+            raise TypeError(f"{name} must be bytes, not {kind}; try str({name}).encode()")
