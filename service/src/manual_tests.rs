@@ -6,7 +6,7 @@ use crate::api::Operation;
 use crate::install::settings;
 use crate::model::error::Reason;
 
-/// The page must have every row, and no other whose first cell `names_one`.
+/// The page must have every row, and no other of three columns or more whose first cell `names_one`.
 fn assert_lists(page: &str, rows: impl IntoIterator<Item = String>, names_one: fn(&str) -> bool) {
     let text = std::fs::read_to_string(format!("../docs/{page}")).unwrap();
     let rows = Vec::from_iter(rows);
@@ -18,7 +18,8 @@ fn assert_lists(page: &str, rows: impl IntoIterator<Item = String>, names_one: f
         cell.is_some_and(|(name, _)| names_one(name))
             && !rows.iter().any(|row| line.starts_with(row))
     };
-    let stale = Vec::from_iter(text.lines().filter(is_stale));
+    let wide = text.lines().filter(|line| line.matches(" |").count() >= 3);
+    let stale = Vec::from_iter(wide.filter(is_stale));
     assert!(stale.is_empty(), "{page} still has {stale:#?}");
 }
 
@@ -30,7 +31,7 @@ fn every_setting_is_listed_with_its_default() {
         other => format!("| `{name}` | `{other}` |"),
     };
     let rows = settings::defaults().into_iter().map(row);
-    assert_lists("configuration.md", rows, |name| !name.contains(['/', '-']));
+    assert_lists("configuration.md", rows, |_| true);
 }
 
 #[test]
